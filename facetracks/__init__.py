@@ -1,0 +1,1 @@
+"""Name the faces in TV episodes from their subtitles and transcripts."""

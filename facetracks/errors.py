@@ -1,0 +1,19 @@
+"""Errors that a user can act on. The command prints them as one line, without a traceback."""
+
+from pathlib import Path
+
+
+class FacetracksError(Exception):
+    """Something that the user can put right; the message says what."""
+
+
+class InputError(FacetracksError):
+    """A file that cannot be used."""
+
+    def __init__(self, path: Path | str, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = Path(path)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"

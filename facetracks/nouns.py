@@ -1,0 +1,50 @@
+"""The things that every stage speaks of. Times are seconds on the player's clock."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+UNKNOWN = "unknown"
+
+# Only a "character" line can name a face: "voice" is a character heard but not seen (voice-over, off screen),
+# "generic" is Man or Nurse 2, "group" is All or two names at once, and "none" has no known speaker.
+SpeakerKind = Literal["character", "voice", "generic", "group", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """A video and the files that belong to it."""
+
+    name: str  # The video's path under the folder that was run, without the suffix, with forward slashes.
+    video: Path
+    show: str = ""  # Episodes of one show share a cast; different shows never do.
+    subtitles: Path | None = None  # The video itself when the subtitles are a stream inside it.
+    subtitle_stream: int | None = None
+    language: str | None = None  # Of the subtitles, as an ISO 639-1 code, where known.
+    transcript: Path | None = None
+    boxes: Path | None = None  # The user's own tracks.
+    cast_list: Path | None = None  # The show's cast.toml.
+    cast_photos: Path | None = None  # The show's cast/ folder.
+    reasons: tuple[str, ...] = ()  # Why these files were paired, for people to read.
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """One subtitle: what is said, and when."""
+
+    start: float
+    end: float
+    text: str
+    speaker: str = ""  # From a WebVTT voice or an ASS actor.
+
+
+@dataclass(frozen=True, slots=True)
+class Speech:
+    """One speaker's part of a cue."""
+
+    start: float
+    end: float
+    speaker: str
+    text: str
+    kind: SpeakerKind = "character"
+    scene: int = 0  # Counts the transcript's scene headings.
