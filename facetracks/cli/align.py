@@ -1,0 +1,32 @@
+"""facetracks align"""
+
+import io
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("subtitles", type=click.Path(path_type=Path))
+@click.argument("transcript", type=click.Path(path_type=Path), required=False)
+@click.option("--cast-list", type=click.Path(path_type=Path), help="A cast.toml: names, aliases and who to ignore.")
+@click.option("--stream", type=click.IntRange(0), help="SUBTITLES is a video: read its text stream of this index.")
+@click.option("--fps", type=click.FloatRange(1, 1000), help="Frame rate for subtitles that count frames [23.976].")
+def align(
+    subtitles: Path, transcript: Path | None, cast_list: Path | None, stream: int | None, fps: float | None
+) -> None:
+    """Print who speaks when, as speech.csv.
+
+    Without a TRANSCRIPT, the speakers come from the subtitles' own name tags.
+    """
+    from facetracks import text
+
+    cast = text.read_cast_list(cast_list) if cast_list else None
+    cues = text.read_subtitles(subtitles, stream=stream, fps=fps)
+    alignment = text.align(cues, text.read_transcript(transcript) if transcript else None)
+    episodes, merges = text.unify_speakers({"": alignment.speech}, cast)
+    for message in (*alignment.warnings, *merges):
+        click.echo(message, err=True)
+    table = io.StringIO()
+    text.write_speech(table, episodes[""])
+    click.echo(table.getvalue().encode(), nl=False)  # As bytes, so that it is UTF-8 on any console.
