@@ -1,0 +1,82 @@
+"""Decode a sound track as a stream of 16 kHz mono samples, in runs without a gap."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Discard
+
+from facetracks.sound.mfcc import SAMPLE_RATE
+
+JITTER_SECONDS = 0.02  # Timestamps may stray this far from the count of samples. Higher: fewer joins, worse lip sync.
+BLOCK_SECONDS = 4  # Resampled in one call. Higher: less overhead, more memory.
+SEEK_LEAD_SECONDS = 2.0  # Seeks are rough in MPEG streams, and a decoder needs a few packets to settle.
+LONGEST_SECONDS = 24 * 3600.0  # A timestamp past this is damage.
+
+
+def decode_runs(
+    container: InputContainer, track: av.AudioStream, start: float, end: float
+) -> Iterator[tuple[float, Iterator[np.ndarray]]]:
+    """Each run's time on the player's clock and its blocks of int16 samples, covering at least `start` to `end`."""
+    for other in container.streams:
+        if other.index != track.index:
+            other.discard = Discard.all
+    origin = (container.start_time or 0) / av.time_base
+    if start > SEEK_LEAD_SECONDS:
+        with suppress(av.FFmpegError):  # A file that cannot seek is read from its beginning.
+            container.seek(round((origin + start - SEEK_LEAD_SECONDS) * av.time_base))
+    timed = _with_run_start(_frames(container, track), origin, end)
+    for (time, _), run in groupby(timed, key=lambda item: item[0]):
+        yield time, _resampled(frame for _, frame in run)
+
+
+def _frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.AudioFrame]:
+    # A file that is cut off ends there; PyAV raises IndexError if a stream first appears in mid-file.
+    with suppress(av.FFmpegError, IndexError):
+        for packet in container.demux(track):
+            try:
+                yield from track.decode(packet)
+            except av.FFmpegError:
+                continue  # The next packet's timestamp turns a damaged one into a gap.
+
+
+def _with_run_start(
+    frames: Iterator[av.AudioFrame], origin: float, end: float
+) -> Iterator[tuple[tuple[float, tuple], av.AudioFrame]]:
+    """Tag frames with their run: a new one starts where timestamps jump or the format changes."""
+    run: tuple[float, tuple] = (0.0, ())
+    expected = 0.0
+    for frame in frames:
+        if not frame.samples or not frame.sample_rate:
+            continue
+        time = expected if frame.time is None else frame.time - origin
+        if abs(time) > LONGEST_SECONDS:
+            time = expected
+        setup = (frame.sample_rate, frame.format.name, frame.layout.name)
+        if setup != run[1] or abs(time - expected) > JITTER_SECONDS:
+            run, expected = (time, setup), time
+        elif time > end + SEEK_LEAD_SECONDS:  # Only within a run: one stray timestamp must not end the sound.
+            return
+        expected += frame.samples / frame.sample_rate
+        yield run, frame
+
+
+def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[np.ndarray]:
+    queue = av.AudioFifo()
+    resampler = av.AudioResampler(format="s16", layout="mono", rate=SAMPLE_RATE, threads=1)
+
+    def convert(block: av.AudioFrame | None) -> Iterator[np.ndarray]:
+        return (mono.to_ndarray()[0] for mono in resampler.resample(block))
+
+    with suppress(av.FFmpegError):  # Damage can claim a layout that has no downmix; that run is left silent.
+        for frame in frames:
+            frame.pts = None  # The queue refuses timestamps that do not count from zero.
+            queue.write(frame)
+            if queue.samples >= BLOCK_SECONDS * frame.sample_rate:
+                yield from convert(queue.read())
+        if queue.samples:
+            yield from convert(queue.read())
+        yield from convert(None)

@@ -1,0 +1,72 @@
+"""Turn a video's sound into rows of features on the player's clock."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+
+from facetracks.errors import InputError
+from facetracks.sound.decoding import decode_runs
+from facetracks.sound.mfcc import COEFFICIENTS, HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spectrogram, mfcc
+from facetracks.sound.streams import best_track, open_container
+from facetracks.sound.voice import voice_cues, voice_probability
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    """Row i describes the 25 ms that begin at `start + i / 100` seconds. Gaps in the sound are rows of silence."""
+
+    mfcc: np.ndarray  # (rows, 13) float16: what LR-ASD listens to.
+    voice: np.ndarray  # (rows,) float16: under 0.5 where nobody is speaking.
+    start: float = 0.0
+
+    @property
+    def end(self) -> float:
+        return self.start + len(self.voice) / ROWS_PER_SECOND
+
+
+def hear(video: Path, stream: int | None = None, start: float = 0, end: float | None = None) -> Sound | None:
+    """Listen to `stream` (the container's index; None for the default track). None if there is no sound to hear.
+
+    The rows begin at `start` and stop at `end`, or sooner if the sound does.
+    """
+    with open_container(video) as container:
+        tracks = [track for track in container.streams.audio if stream in (None, track.index)]
+        if stream is not None and not tracks:
+            raise InputError(video, f"stream {stream} is not a sound track")
+        track = best_track([track for track in tracks if track.codec_context], None)
+        if not isinstance(track, av.AudioStream):
+            return None
+        runs = [
+            _describe_run(time - start, blocks)
+            for time, blocks in decode_runs(container, track, start, math.inf if end is None else end)
+        ]
+    count = max((first + len(rows) for first, rows in runs), default=0)
+    if end is not None:
+        count = min(count, math.ceil((end - start) * ROWS_PER_SECOND))
+    if count <= 0:
+        return None
+    silence = _describe(Spectrogram().update(np.zeros(WINDOW)))
+    table = np.repeat(silence, count, axis=0)
+    for first, rows in sorted(runs, key=lambda run: len(run[1])):  # Where timestamps overlap, the longer run is right.
+        inside = rows[max(0, -first) : max(0, count - first)]
+        table[max(0, first) :][: len(inside)] = inside
+    voice = voice_probability(table[:, COEFFICIENTS:].astype(np.float32))
+    return Sound(table[:, :COEFFICIENTS].copy(), voice.astype(np.float16), float(start))
+
+
+def _describe_run(time: float, blocks: Iterator[np.ndarray]) -> tuple[int, np.ndarray]:
+    """The number of a run's first row, and its rows. Zeros pad both ends out to whole rows."""
+    first_row, lead = divmod(round(time * SAMPLE_RATE), HOP)
+    spectrogram = Spectrogram()
+    spectrogram.update(np.zeros(lead))
+    rows = [_describe(spectrogram.update(block)) for block in blocks]
+    rows.append(_describe(spectrogram.update(np.zeros(WINDOW - 1))))
+    return first_row, np.concatenate(rows)
+
+
+def _describe(power: np.ndarray) -> np.ndarray:
+    return np.hstack([mfcc(power), voice_cues(power)]).astype(np.float16)
