@@ -1,0 +1,219 @@
+"""The joint classifier of Bäuml, Tapaswi and Stiefelhagen (2013), as a scikit-learn estimator."""
+
+import warnings
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_softmax, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from facetracks.learn.features import Design, KernelMap, choose_prototypes
+from facetracks.learn.inputs import check_weights, read_labels, read_links, weigh_classes
+from facetracks.learn.objective import Regularisers
+from facetracks.learn.options import check_choice, check_number
+from facetracks.learn.pairs import UNLABELLED, Seed, generator
+from facetracks.learn.selection import MOST_SCORES, N_FOLDS, assign_folds, choose_l2
+from facetracks.learn.solvers import SOLVERS, Run
+from facetracks.learn.targets import Targets, shares
+from facetracks.learn.training import Model, train
+
+FLOATS = [np.float64, np.float32]
+
+
+class JointClassifier(ClassifierMixin, BaseEstimator):
+    """A softmax fitted to labels, candidate sets, unlabelled rows and pair constraints at once. It minimises
+
+        mean over labelled rows          -log P(y | x)  +  l2 / 2 |W|^2  +  l1 |W|_1
+        + mu    * mean over unlabelled   entropy of P(. | x)
+        + gamma * mean over cannot-links -log(1 - sum_k P(k | a) P(k | b))
+        + eta   * mean over must-links   -log(sum_k P(k | a) P(k | b))
+
+    Args:
+        mu: Raising it moves boundaries away from unlabelled rows, at the risk of confident mistakes.
+        gamma, eta: Raising them trusts cannot-links and must-links more against the labels.
+        l2: Weight decay; "auto" cross-validates the labelled term. The value used is `l2_`.
+        l1: Raising it sets more weights to exactly 0.
+        label_noise: The share of labels taken to be random. Raising it lets the other rows overrule a label.
+        class_weight: None, "balanced" or a dict from class to weight.
+        kernel: "linear", "poly" or "rbf".
+        n_prototypes: Rows that span a kernel. More fit finer boundaries, and take longer.
+        kernel_width: Relative to the rows' variance. Raising it makes the kernel more nearly linear.
+        dropout: The share of features hidden at random in training.
+        n_models: Above 1, the weights are the mean of that many fits to randomly reweighted labels.
+        early_stopping: Hold out `validation_fraction` of the labels, and stop after `patience` iterations
+            that do not improve on them.
+        solver: "lbfgs", "cg", "rprop", or with mini-batches "nesterov" or "rmsprop".
+        max_iter: For each of the two stages: the labelled term alone, then the whole loss.
+
+    After `fit`: `classes_`, `coef_`, `intercept_`, `l2_`, `converged_`, `n_iter_` and `loss_history_`, a dict from
+    each term's name to its weighted value at the start and after each iteration of the last stage.
+    """
+
+    def __init__(
+        self,
+        *,
+        mu: float = 0.2,
+        gamma: float = 1.0,
+        eta: float = 1.0,
+        l2: float | str = "auto",
+        l1: float = 0.0,
+        label_noise: float = 0.0,
+        class_weight: dict[Any, float] | str | None = None,
+        fit_intercept: bool = True,
+        kernel: str = "linear",
+        n_prototypes: int = 500,
+        kernel_width: float = 1.0,
+        degree: int = 2,
+        dropout: float = 0.0,
+        n_models: int = 1,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.2,
+        patience: int = 10,
+        solver: str = "lbfgs",
+        max_iter: int = 500,
+        tol: float = 1e-4,
+        learning_rate: float = 0.1,
+        batch_size: int = 256,
+        random_state: Seed = 0,
+    ) -> None:
+        self.mu = mu
+        self.gamma = gamma
+        self.eta = eta
+        self.l2 = l2
+        self.l1 = l1
+        self.label_noise = label_noise
+        self.class_weight = class_weight
+        self.fit_intercept = fit_intercept
+        self.kernel = kernel
+        self.n_prototypes = n_prototypes
+        self.kernel_width = kernel_width
+        self.degree = degree
+        self.dropout = dropout
+        self.n_models = n_models
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.solver = solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None,
+        *,
+        cannot_link: ArrayLike | None = None,
+        must_link: ArrayLike | None = None,
+        candidates: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        cannot_link_weight: ArrayLike | None = None,
+        must_link_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Fit to `y` (-1 where unlabelled), (m, 2) arrays of row indices and an (n, classes) mask of candidates.
+
+        `sample_weight` weighs a labelled row's term and an unlabelled row's entropy. Weights are relative within
+        each term. A `y` of just -1 and +1, with no pairs or candidates, is the usual coding of two classes.
+        """
+        self._check_options()
+        if y is None and candidates is not None:
+            y = np.full(len(np.asarray(X)), UNLABELLED)
+        rows, y = validate_data(self, X, y, dtype=FLOATS)
+        self.classes_, labels, sets = read_labels(y, candidates, cannot_link is None and must_link is None)
+        weights = check_weights(sample_weight, len(rows), "sample_weight")
+        label_weight = weights * weigh_classes(self.class_weight, self.classes_, labels, sets, weights)
+        if not label_weight.any():
+            raise ValueError("No row has a label or a candidate set with a weight above zero")
+        targets = Targets(
+            len(self.classes_),
+            labels,
+            sets,
+            shares(label_weight),
+            self.mu * shares(weights * (labels == UNLABELLED)),
+            *read_links(len(rows), cannot_link, cannot_link_weight, self.gamma, must_link, must_link_weight, self.eta),
+        )
+
+        rng = generator(self.random_state)
+        self.kernel_map_ = None
+        if self.kernel != "linear":
+            others = np.flatnonzero((weights > 0) & (label_weight == 0))
+            prototypes = choose_prototypes(rows, np.flatnonzero(label_weight), others, self.n_prototypes, rng)
+            self.kernel_map_ = KernelMap(self.kernel, self.kernel_width, self.degree, rows, shares(weights), prototypes)
+        design = Design.build(self._features(rows), shares(weights), bool(self.fit_intercept))
+        self.l2_ = self._choose_l2(rows, design, targets, weights, rng) if self.l2 == "auto" else float(self.l2)
+        models = [self._train(rows, design, targets, rng) for _ in range(self.n_models)]
+
+        self.coef_, self.intercept_ = design.split(np.mean([model.weights for model in models], axis=0))
+        self.n_iter_ = max(1, *(model.n_iter for model in models))
+        self.converged_ = all(model.converged for model in models)
+        history = models[0].history
+        self.loss_history_ = {name: np.array([terms[name] for terms in history]) for name in history[0]}
+        if not self.converged_:
+            message = f"{self.solver} stopped after {self.n_iter_} iterations without converging; raise max_iter or tol"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Scores, (n, classes). For two classes, as in scikit-learn, the (n,) log-odds of the second."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        return softmax(self._scores(X), axis=1)
+
+    def predict_log_proba(self, X: ArrayLike) -> np.ndarray:
+        return log_softmax(self._scores(X), axis=1)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _scores(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return self._features(validate_data(self, X, dtype=FLOATS, reset=False)) @ self.coef_.T + self.intercept_
+
+    def _features(self, X: np.ndarray) -> np.ndarray:
+        return X if self.kernel_map_ is None else self.kernel_map_(X)
+
+    def _choose_l2(
+        self, X: np.ndarray, design: Design, targets: Targets, weights: np.ndarray, rng: np.random.Generator
+    ) -> float:
+        labelled = np.flatnonzero(targets.label_weight)
+        rows = np.sort(rng.permutation(labelled)[: MOST_SCORES // max(targets.n_classes, 100)])
+        sample = targets.labelled(rows)
+        folds = assign_folds(X[rows], sample, N_FOLDS)
+        l2 = choose_l2(design.take(rows), sample, folds, weights[rows].sum(), self.label_noise)
+        return l2 * len(rows) / len(labelled)
+
+    def _train(self, X: np.ndarray, design: Design, targets: Targets, rng: np.random.Generator) -> Model:
+        seed = int(rng.integers(2**31))
+        if self.n_models > 1:  # The Bayesian bootstrap: unlike resampling, it never loses a class.
+            targets = replace(targets, label_weight=shares(targets.label_weight * rng.exponential(size=len(X))))
+        held_out = np.empty(0, np.intp)
+        if self.early_stopping:
+            rows = np.flatnonzero(targets.label_weight)
+            n_folds = round(1 / self.validation_fraction)
+            held_out = rows[assign_folds(X[rows], targets.labelled(rows), n_folds, seed) == n_folds - 1]
+        regularisers = Regularisers(self.l2_, self.l1, self.dropout, self.label_noise)
+        run = Run(self.max_iter, self.tol, learning_rate=self.learning_rate, batch_size=self.batch_size, seed=seed)
+        return train(design, targets, regularisers, self.solver, run, held_out, self.patience)
+
+    def _check_options(self) -> None:
+        check_choice(self.kernel, "kernel", ("linear", "poly", "rbf"))
+        check_choice(self.solver, "solver", SOLVERS)
+        for name in ("mu", "gamma", "eta", "l1", "tol", *(() if self.l2 == "auto" else ("l2",))):
+            check_number(getattr(self, name), name, Real, 0)
+        for name in ("kernel_width", "learning_rate"):
+            check_number(getattr(self, name), name, Real, 1e-12)
+        for name in ("n_prototypes", "degree", "n_models", "patience", "max_iter", "batch_size"):
+            check_number(getattr(self, name), name, Integral, 1)
+        for name in ("label_noise", "dropout"):
+            check_number(getattr(self, name), name, Real, 0, 0.99)
+        check_number(self.validation_fraction, "validation_fraction", Real, 0.001, 0.5)

@@ -1,0 +1,32 @@
+"""Geometric mean metric learning (Zadeh, Hosseini and Sra, 2016)."""
+
+import numpy as np
+
+from facetracks.learn.metrics.base import MetricLearner, Solution, Supervision, eigen, matrix_power
+from facetracks.learn.pairs import Seed, scatter
+
+
+class GMML(MetricLearner):
+    """M = inverse(S) #_t D: the point at `t` on the geodesic from the inverse similar scatter to the dissimilar one.
+
+    At t = 1/2 this minimises trace(M S) + trace(inverse(M) D).
+
+    Args:
+        t: 0 only whitens the similar pairs; raising it stretches the directions that part dissimilar ones.
+        regularization: Added to both scatters' diagonals. Raising it draws M towards the Euclidean metric.
+        n_pairs: The most pairs of each kind to draw from `y`; None takes all.
+    """
+
+    def __init__(
+        self, *, t: float = 0.5, regularization: float = 0.01, n_pairs: int | None = 100_000, random_state: Seed = 0
+    ) -> None:
+        self.t = t
+        self.regularization = regularization
+        self.n_pairs = n_pairs
+        self.random_state = random_state
+
+    def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution:
+        root = matrix_power(scatter(X, supervision.similar), 0.5, self.regularization)
+        apart = matrix_power(scatter(X, supervision.dissimilar), 1, self.regularization)
+        values, vectors = eigen(root @ apart @ root)
+        return Solution(values[:, None] ** (self.t / 2) * np.linalg.solve(root, vectors.T).T)

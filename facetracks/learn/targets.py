@@ -1,0 +1,88 @@
+"""What is known about the rows, with the weight that each fact has in the joint loss."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from facetracks.learn.pairs import UNLABELLED
+
+AMBIGUOUS = -2  # The label of a row that has several candidates.
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Each term of the loss is a weighted sum, so the weights carry both the mean and the term's coefficient."""
+
+    n_classes: int
+    labels: np.ndarray  # (n,): a class, UNLABELLED or AMBIGUOUS
+    candidates: np.ndarray | None  # (n, classes), read on AMBIGUOUS rows
+    label_weight: np.ndarray  # (n,), 0 on unlabelled rows
+    entropy_weight: np.ndarray  # (n,), 0 on labelled rows
+    links: np.ndarray  # (m, 2)
+    link_weight: np.ndarray  # (m,)
+    must: np.ndarray  # (m,): True for a must-link, False for a cannot-link
+
+    @property
+    def beyond_labels(self) -> bool:
+        return bool(self.entropy_weight.any() or self.link_weight.any())
+
+    def labelled(self, rows: np.ndarray) -> Self:
+        """The labelled term alone, as a mean over `rows`."""
+        part = self._take(rows, np.empty(0, np.intp))
+        return replace(part, label_weight=shares(part.label_weight), entropy_weight=np.zeros(len(rows)))
+
+    def batch(self, rows: np.ndarray, links: np.ndarray, factor: float) -> tuple[np.ndarray, Self]:
+        """The terms of some rows and links, times `factor`, and every row that they need."""
+        needed = np.union1d(rows, self.links[links])
+        part = self._take(needed, links)
+        counted = factor * np.isin(needed, rows)
+        return needed, replace(
+            part,
+            label_weight=part.label_weight * counted,
+            entropy_weight=part.entropy_weight * counted,
+            links=np.searchsorted(needed, part.links),
+            link_weight=part.link_weight * factor,
+        )
+
+    def _take(self, rows: np.ndarray, links: np.ndarray) -> Self:
+        return replace(
+            self,
+            labels=self.labels[rows],
+            candidates=None if self.candidates is None else self.candidates[rows],
+            label_weight=self.label_weight[rows],
+            entropy_weight=self.entropy_weight[rows],
+            links=self.links[links],
+            link_weight=self.link_weight[links],
+            must=self.must[links],
+        )
+
+
+def shares(weights: np.ndarray) -> np.ndarray:
+    """Weights that sum to 1, unless all are 0."""
+    return weights / (weights.sum() or 1.0)
+
+
+def merge_candidates(labels: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Labels win. Otherwise one candidate is a label, and none or all of them say nothing."""
+    counts = candidates.sum(axis=1)
+    informative = (labels == UNLABELLED) & (counts > 0) & ((counts < candidates.shape[1]) | (counts == 1))
+    return np.where(informative, np.where(counts == 1, candidates.argmax(axis=1), AMBIGUOUS), labels)
+
+
+def class_totals(labels: np.ndarray, candidates: np.ndarray | None, weights: np.ndarray, n_classes: int) -> np.ndarray:
+    """Each class's summed weight; an ambiguous row is shared evenly between its candidates."""
+    totals = np.bincount(labels[labels >= 0], weights[labels >= 0], n_classes).astype(float)
+    if candidates is not None:
+        sets = candidates[labels == AMBIGUOUS]
+        totals += np.einsum("i,ik->k", weights[labels == AMBIGUOUS] / sets.sum(axis=1), sets)
+    return totals
+
+
+def row_class_weights(labels: np.ndarray, candidates: np.ndarray | None, class_weights: np.ndarray) -> np.ndarray:
+    """The weight of each row's class; for an ambiguous row, the mean over its candidates."""
+    weights = np.where(labels >= 0, class_weights[np.maximum(labels, 0)], 0.0)
+    if candidates is not None:
+        sets = candidates[labels == AMBIGUOUS]
+        weights[labels == AMBIGUOUS] = np.einsum("ik,k->i", sets, class_weights) / sets.sum(axis=1)
+    return weights
