@@ -1,7 +1,26 @@
 """Learning from labels, unlabelled rows and pair constraints. Arrays in, arrays out; see docs/learning.md."""
 
 from facetracks.learn.classifier import JointClassifier
-from facetracks.learn.metrics import GMML, KISSME, METRICS, MetricLearner
+from facetracks.learn.clustering.agglomerative import ConstrainedAgglomerative
+from facetracks.learn.clustering.kmeans import ConstrainedKMeans
+from facetracks.learn.clustering.scores import ClusterScores, score_clusters
+from facetracks.learn.metrics import GMML, ITML, KISSME, LDML, LMNN, METRICS, MMC, MetricLearner
 from facetracks.learn.pairs import dissimilar_pairs, similar_pairs
 
-__all__ = ["GMML", "KISSME", "METRICS", "JointClassifier", "MetricLearner", "dissimilar_pairs", "similar_pairs"]
+__all__ = [
+    "GMML",
+    "ITML",
+    "KISSME",
+    "LDML",
+    "LMNN",
+    "METRICS",
+    "MMC",
+    "ClusterScores",
+    "ConstrainedAgglomerative",
+    "ConstrainedKMeans",
+    "JointClassifier",
+    "MetricLearner",
+    "dissimilar_pairs",
+    "score_clusters",
+    "similar_pairs",
+]

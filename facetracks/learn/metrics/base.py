@@ -76,14 +76,14 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         rows /= self.scale_
         solution = self._solve(rows, self._supervision(rows, given), width)
         if solution is None:
-            solution = Solution(principal_axes(rows, width), converged=False, n_iter=0)
+            solution = Solution(principal_axes(rows, width), converged=False)
             problem = "needs both similar and dissimilar rows, and keeps the Euclidean metric"
         else:
             problem = f"stopped after {solution.n_iter} iterations without converging; raise max_iter or tol"
         if not solution.converged:
             warnings.warn(f"{type(self).__name__} {problem}", ConvergenceWarning, stacklevel=2)
         self.components_ = solution.components / self.scale_
-        self.converged_, self.n_iter_ = bool(solution.converged), solution.n_iter
+        self.converged_, self.n_iter_ = bool(solution.converged), max(1, solution.n_iter)
         self._n_features_out = len(self.components_)
         return self
 
@@ -114,7 +114,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def _check_options(self) -> None:
         for name, value in self.get_params().items():
-            if name in _RANGES and not (value is None and name in ("n_pairs", "n_components")):
+            if name in _RANGES and not (value is None and name in ("n_pairs", "n_components", "n_anchors")):
                 check_number(value, name, *_RANGES[name])
 
     def __sklearn_tags__(self) -> Tags:
@@ -131,7 +131,9 @@ _RANGES: dict[str, tuple[Any, ...]] = {
     "max_iter": (Integral, 1),
     "tol": (Real, 0),
     "regularization": (Real, 0),
-    "slack": (Real, 1e-12),
+    "n_anchors": (Integral, 2),
+    "group_size": (Integral, 2),
+    "gamma": (Real, 0),
     "t": (Real, 0, 1),
     "push": (Real, 0, 1),
 }

@@ -1,0 +1,1 @@
+"""Clustering that keeps cannot-linked rows apart, and its scores."""

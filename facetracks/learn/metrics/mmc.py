@@ -1,0 +1,85 @@
+"""Mahalanobis metric for clustering (Xing, Ng, Jordan and Russell, 2002)."""
+
+import numpy as np
+
+from facetracks.learn.metrics.base import RIDGE, MetricLearner, Solution, Supervision, matrix_power
+from facetracks.learn.metrics.descent import compact
+from facetracks.learn.pairs import Seed, pair_pull, scatter, squared_distances
+from facetracks.learn.solvers import Run, lbfgs
+
+CHECK_EVERY = 5  # Iterations between two looks at the duality gap, which costs about as much as one of them.
+
+
+class MMC(MetricLearner):
+    """Least mean squared distance within similar pairs, subject to a mean dissimilar distance of at least 1.
+
+    The problem is convex in M, and `converged_` means that its duality gap is within `tol`.
+
+    Args:
+        diagonal: Only weigh the features.
+        regularization: The cost of trace(M). Raising it trusts directions of low variance less.
+        n_pairs: The most pairs of each kind to draw from `y`; None takes all.
+    """
+
+    def __init__(
+        self,
+        *,
+        diagonal: bool = False,
+        regularization: float = 0.01,
+        n_pairs: int | None = 10_000,
+        max_iter: int = 300,
+        tol: float = 1e-3,
+        random_state: Seed = 0,
+    ) -> None:
+        self.diagonal = diagonal
+        self.regularization = regularization
+        self.n_pairs = n_pairs
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
+        together = scatter(X, supervision.similar)
+        if self.diagonal:
+            whitening = np.diag((np.diag(together) + self.regularization + RIDGE) ** -0.5)
+        else:
+            whitening = matrix_power(together, -0.5, self.regularization)
+        rows, pairs = compact(X, supervision.dissimilar)
+        if not squared_distances(rows, pairs).any():
+            return None
+        problem = Spreading(rows @ whitening, pairs, self.diagonal)
+        run = Run(self.max_iter, 0, lambda point: run.n_iter % CHECK_EVERY == 0 and problem.gap(point) <= self.tol)
+        start = np.ones(width) if self.diagonal else np.eye(width).ravel()
+        point = lbfgs(problem, start / np.sqrt(width), run)[0]
+        components = (np.diag(point) if self.diagonal else point.reshape(width, width)) @ whitening
+        return Solution(components / problem.distances(point)[1].mean(), problem.gap(point) <= self.tol, run.n_iter)
+
+
+class Spreading:
+    """|L|^2 / 2 - log(mean dissimilar distance), on rows whose similar scatter is the identity.
+
+    Both parts only rescale with L, so the minimiser solves the constrained problem up to a factor.
+    """
+
+    def __init__(self, X: np.ndarray, pairs: np.ndarray, diagonal: bool) -> None:
+        self.X, self.pairs, self.diagonal = X, pairs, diagonal
+
+    def distances(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        mapped = self.X * point if self.diagonal else self.X @ point.reshape(self.X.shape[1], -1).T
+        return mapped, np.sqrt(squared_distances(mapped, self.pairs))
+
+    def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        mapped, distances = self.distances(point)
+        loss = point @ point / 2 - np.log(max(distances.mean(), 1e-300))
+        return loss, point - self._moment(mapped, distances).ravel()
+
+    def gap(self, point: np.ndarray) -> float:
+        """A bound, by concavity, on the share by which any M of the same cost could raise the mean distance."""
+        moment = self._moment(self.X, self.distances(point)[1])
+        best = moment.max() if self.diagonal else np.linalg.eigvalsh(moment)[-1]
+        return float(best * (point @ point) - 1) / 2
+
+    def _moment(self, left: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        products = distances * distances.sum()
+        pull = pair_pull(left, self.pairs, np.divide(1, products, out=np.zeros(len(products)), where=products > 0))
+        return np.einsum("ij,ij->j", pull, self.X) if self.diagonal else pull.T @ self.X
