@@ -1,0 +1,60 @@
+"""cast.toml: the user's word on who is who."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from facetracks.errors import InputError
+from facetracks.nouns import UNKNOWN
+from facetracks.tables import read_text
+from facetracks.text.names import name_key
+
+VERSION = 1
+MAX_BYTES = 1_000_000
+_KEYS = ("version", "names", "ignore", "aliases")
+
+
+@dataclass(frozen=True)
+class CastList:
+    names: dict[str, str] = field(default_factory=dict)  # From the name key of every name and alias to the name.
+    ignored: frozenset[str] = frozenset()  # Name keys.
+
+    def resolve(self, name: str) -> str | None:
+        """The list's spelling of a name, the name itself if it is not listed, or None if it is to be ignored."""
+        listed = self.names.get(name_key(name), name)
+        return None if {name_key(name), name_key(listed)} & self.ignored else listed
+
+
+def read_cast_list(path: Path | str) -> CastList:
+    try:
+        document = tomllib.loads(read_text(path, max_bytes=MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        hint = 'put names with spaces or accents in straight quotes, as in "Dr. Ada" = ["ADA"]'
+        raise InputError(path, f"is not valid TOML: {error}; {hint}") from error
+    settings = {key.lower(): value for key, value in document.items()}
+    if strange := [key for key in settings if key not in _KEYS]:
+        raise InputError(path, f"has the unknown key {strange[0]!r}; the keys are {', '.join(_KEYS)}")
+    if settings.get("version", VERSION) != VERSION:
+        raise InputError(path, f"has version {settings['version']!r}, and this facetracks reads version {VERSION}")
+    aliases = settings.get("aliases", {})
+    if not isinstance(aliases, dict):
+        raise InputError(path, 'aliases must be a table: [aliases], then lines such as Ada = ["ADA L."]')
+    if misplaced := [key for key in aliases if key in _KEYS]:
+        raise InputError(path, f"{misplaced[0]} stands below [aliases]; move it above")
+
+    names: dict[str, str] = {}
+    listed = [(name, name) for name in _names(path, "names", settings.get("names", []))]
+    for name, spellings in aliases.items():
+        listed += [(spelling, name.strip()) for spelling in _names(path, name, spellings) + _names(path, name, [name])]
+    for spelling, name in listed:
+        if name_key(name) == UNKNOWN:
+            raise InputError(path, f"{name!r} is kept for faces outside the cast; list such speakers under ignore")
+        if name_key(other := names.setdefault(name_key(spelling), name)) != name_key(name):
+            raise InputError(path, f"{spelling!r} stands for both {other!r} and {name!r}")
+    return CastList(names, frozenset(map(name_key, _names(path, "ignore", settings.get("ignore", [])))))
+
+
+def _names(path: Path | str, key: str, value: object) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(name, str) and name_key(name) for name in value):
+        raise InputError(path, f'{key!r} must be a list of names, such as ["Ada", "Ben"]')
+    return [name.strip() for name in value]

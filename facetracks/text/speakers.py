@@ -1,0 +1,185 @@
+"""One name for each character, across a season."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from facetracks.nouns import UNKNOWN, Speech
+from facetracks.text.cast_list import CastList
+from facetracks.text.names import ANYBODY, name_key
+from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, Speaker, same_character, shortens
+from facetracks.text.words import plain_words, proper_nouns
+
+MIN_LEAD_SHARE = 0.1  # A role such as "Doctor" with this share of all turns is a lead. Lower pools more extras.
+MIN_LEAD_TURNS = 30
+MIN_ABBREVIATED_SHARE = 0.85  # Of an episode's turns under short names in capitals, for them to be abbreviations.
+
+
+@dataclass(frozen=True)
+class Merge:
+    spelling: str
+    name: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Read {self.spelling} as {self.name} ({self.reason})"
+
+
+def unify_speakers(
+    episodes: Mapping[str, list[Speech]], cast_list: CastList | None = None, known: Iterable[str] = ()
+) -> tuple[dict[str, list[Speech]], list[Merge]]:
+    """Give each character one name, and report every spelling that was merged into another.
+
+    Names in the cast list and `known` names keep their spelling and are never merged with each other.
+    """
+    cast_list = cast_list or CastList()
+    fixed = {name_key(name): name for name in known if name_key(name) not in ("", UNKNOWN)} | cast_list.names
+    leads = _leads_among_roles(episodes)
+    said = proper_nouns(line.text for speech in episodes.values() for line in speech)
+    speakers = _gather(episodes, fixed, leads | cast_list.ignored, said)
+    for key in cast_list.ignored & speakers.keys():
+        speakers[key].fixed_name = speakers[key].written
+    parents = _link(speakers)
+    names = _choose_names(speakers, parents, said)
+
+    spellings_of = Counter(names[key] for key, speaker in speakers.items() for _ in speaker.spellings)
+    merges = []
+    for key, speaker in speakers.items():
+        for spelling in speaker.spellings:
+            if key != name_key(names[key]):
+                linked = parents[key][1] if key in parents else "the name in the dialogue or its fuller form"
+                merges.append(Merge(spelling, names[key], "the cast list" if key in cast_list.names else linked))
+            elif spelling != names[key] and spellings_of[names[key]] > 1:
+                merges.append(Merge(spelling, names[key], "the same letters"))
+            if key in leads and key not in fixed:
+                merges.append(Merge(spelling, names[key], "one character, since the role has a lead's share of lines"))
+
+    def renamed(line: Speech) -> Speech:
+        name = names.get(name_key(line.speaker))
+        if name is None:
+            return line
+        if cast_list.resolve(name) is None or cast_list.resolve(line.speaker) is None:
+            return replace(line, kind="generic")
+        return replace(line, speaker=name, kind="voice" if line.kind == "voice" else "character")
+
+    unified = {episode: [renamed(line) for line in speech] for episode, speech in episodes.items()}
+    return unified, sorted(merges, key=lambda merge: (merge.name, merge.spelling))
+
+
+def _turns(speech: list[Speech]) -> list[Speech]:
+    """The first line of each run of lines by one speaker."""
+    return [next(lines) for _, lines in groupby((line for line in speech if line.speaker), lambda line: line.speaker)]
+
+
+def _leads_among_roles(episodes: Mapping[str, list[Speech]]) -> set[str]:
+    turns = [line for speech in episodes.values() for line in _turns(speech)]
+    roles = Counter(line.speaker for line in turns if line.kind == "generic")
+    return {
+        name_key(role)
+        for role, count in roles.items()
+        if count >= max(MIN_LEAD_TURNS, MIN_LEAD_SHARE * len(turns))
+        and not all(
+            word in ANYBODY or word == "the" or word.isdigit() for word in re.findall(r"\d+|[^\W\d]+", role.lower())
+        )
+    }
+
+
+def _gather(
+    episodes: Mapping[str, list[Speech]], fixed: dict[str, str], also: set[str], said: Counter[str]
+) -> dict[str, Speaker]:
+    speakers = {key: Speaker(key, fixed_name=name) for key, name in fixed.items()}
+    for episode, speech in episodes.items():
+        before, keys = None, []
+        for line in _turns(speech):
+            key = name_key(line.speaker)
+            if key not in ("", UNKNOWN) and (line.kind in ("character", "voice") or key in fixed or key in also):
+                speaker = speakers.setdefault(key, Speaker(key))
+                speaker.spellings[line.speaker] += 1
+                speaker.scenes.add((episode, line.scene))
+                if before and before.scene == line.scene:
+                    speaker.follows[name_key(before.speaker)] += 1
+                keys.append(key if line.speaker.isupper() and len(key) <= MAX_SHORT_FORM_LETTERS else "")
+            before = line
+        if sum(map(bool, keys)) >= MIN_ABBREVIATED_SHARE * len(keys) and len(set(keys) - {""}) >= 4:
+            for key in set(keys) - {""}:
+                speakers[key].is_abbreviated = True
+    said_words = set(map(name_key, said))
+    for speaker in speakers.values():
+        speaker.is_said = all(word in said_words for word in plain_words(speaker.written))
+    return speakers
+
+
+def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
+    """For each key that is another's spelling: that key and the reason. A spelling that fits two is left alone."""
+    parents: dict[str, tuple[str, str]] = {}
+    fixed_in_group = {key: speaker.fixed_name for key, speaker in speakers.items()}
+    # Slips first, so that a mistyped full name does not make the short name look ambiguous.
+    for only_slips in (True, False):
+        for odd in sorted(speakers.values(), key=lambda speaker: (speaker.turns, speaker.key)):
+            if odd.key in parents:
+                continue
+            fits = {
+                usual.key: reason
+                for usual in speakers.values()
+                if usual is not odd
+                and usual.key not in parents
+                and (reason := same_character(odd, usual))
+                and (reason == "a typo") == only_slips
+            }
+            if len(fits) > 1 and only_slips:
+                fits = {key: reason for key, reason in fits.items() if speakers[key].scenes & odd.scenes}
+            if len(fits) == 1:
+                [(key, reason)] = fits.items()
+                if not (fixed_in_group[odd.key] and (fixed_in_group[key] or only_slips)):
+                    parents[odd.key] = (key, reason)
+                    fixed_in_group[key] = fixed_in_group[key] or fixed_in_group[odd.key]
+    return parents
+
+
+def _choose_names(
+    speakers: dict[str, Speaker], parents: dict[str, tuple[str, str]], said: Counter[str]
+) -> dict[str, str]:
+    groups: dict[str, list[Speaker]] = {}
+    for key, speaker in speakers.items():
+        while key in parents:
+            key = parents[key][0]
+        groups.setdefault(key, []).append(speaker)
+    names = {}
+    for group in groups.values():
+        sound = [s for s in group if s.fixed_name or s.key not in parents or parents[s.key][1] == "part of the name"]
+        best = max(sound, key=lambda speaker: (bool(speaker.fixed_name), speaker.turns, -len(speaker.key)))
+        name = best.fixed_name or _full_form(best, said, speakers) or _in_title_case(best.written)
+        names |= {speaker.key: name for speaker in group}
+    return names
+
+
+def _full_form(speaker: Speaker, said: Counter[str], speakers: dict[str, Speaker]) -> str | None:
+    """What the dialogue calls a speaker whom the transcript only abbreviates."""
+    if not speaker.is_abbreviated:
+        return None
+    as_written = said[speaker.written.title()]
+    has_vowels = bool(set(speaker.key[1:3]) & set("aeiouy"))
+    for word, count in said.most_common():
+        key = name_key(word)
+        fits = shortens(speaker.key, key) and (key.startswith(speaker.key) or not has_vowels)
+        if fits and 2 * count > as_written and key not in speakers:
+            return word
+    return None
+
+
+def _in_title_case(name: str) -> str:
+    """`MRS. O'NEIL` as `Mrs. O'Neil`; initials and names with digits stay."""
+    if not name.isupper():
+        return name
+
+    def word(match: re.Match[str]) -> str:
+        letters = match[0]
+        if letters == "S" and name[match.start() - 1 : match.start()] in ("'", "’"):
+            return "s"
+        is_initials = len(letters) <= 2 and letters.isascii() and letters not in ("MR", "MS", "DR", "ST")
+        keep = (is_initials and not set(letters) & set("AEIOUY")) or any(map(str.isdigit, letters))
+        return letters if keep else letters.capitalize()
+
+    return re.sub(r"\w+", word, name)

@@ -1,0 +1,126 @@
+"""When two spellings are one character."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from rapidfuzz.distance import OSA
+
+from facetracks.text.names import ANYBODY, NUMBER_WORDS, ROLES
+from facetracks.text.words import plain_words
+
+MAX_SHORT_FORM_LETTERS = 4
+MAX_TYPO_SHARE = 0.25  # Of the turns of the right spelling. Higher also merges guests whose name is like a lead's.
+RARE_TURNS = 2
+
+_TITLES = frozenset(
+    plain_words("the dr doctor mr sir ser lord king queen captain prof professor detective agent officer")
+)
+# "Young Ada" has another face than Ada, and "Mrs. Reed" another than Reed.
+_ANOTHER_PERSON = frozenset(
+    plain_words(
+        """young younger old older little baby teen future past evil fake alternate other dream ghost mirror clone
+        double robot mrs ms miss lady madame aunt uncle grandma grandpa son daughter twin impersonator"""
+    )
+)
+
+
+@dataclass
+class Speaker:
+    """All that is known of one name key."""
+
+    key: str
+    spellings: Counter[str] = field(default_factory=Counter)  # Turns under each.
+    scenes: set[tuple[str, int]] = field(default_factory=set)  # Episode and scene.
+    follows: Counter[str] = field(default_factory=Counter)  # How often this speaker answers each other one.
+    fixed_name: str = ""  # From cast.toml, a saved cast or a photo folder.
+    is_said: bool = False  # Someone uses this very name in the dialogue, so it is no slip of the typist's.
+    is_abbreviated: bool = False  # Comes from a transcript that cuts all its names short.
+
+    @property
+    def turns(self) -> int:
+        return self.spellings.total()
+
+    @property
+    def written(self) -> str:
+        """The commonest spelling; any in mixed case comes before those in capitals or lower case."""
+        ranked = max(
+            self.spellings, key=lambda s: (not s.isupper() and not s.islower(), self.spellings[s], s), default=""
+        )
+        return self.fixed_name or ranked
+
+
+def same_character(odd: Speaker, usual: Speaker) -> str | None:
+    """Why `odd` is another spelling of `usual`, or None if it may be somebody else."""
+    if odd.follows[usual.key] + usual.follows[odd.key] >= 2:  # They talk to each other.
+        return None
+    odd_words, usual_words = plain_words(odd.written), plain_words(usual.written)
+    if _numbers(odd_words) != _numbers(usual_words):
+        return None
+    if _is_typo(odd, usual, odd_words, usual_words):
+        return "a typo"
+    if _is_abbreviation(odd, usual):
+        return "an abbreviation"
+    if _is_part_of_name(odd, odd_words, usual_words):
+        return "part of the name"
+    return None
+
+
+def shortens(short: str, full: str) -> bool:
+    """`mrgt` and `marg` both shorten `margot`."""
+    letters = iter(full)
+    return 3 <= len(short) <= len(full) - 2 and short[0] == full[0] and all(letter in letters for letter in short)
+
+
+def _numbers(words: list[str]) -> list[str]:
+    return [word for word in words if word in NUMBER_WORDS] + [sign for sign in "".join(words) if sign.isdigit()]
+
+
+def _is_typo(odd: Speaker, usual: Speaker, odd_words: list[str], usual_words: list[str]) -> bool:
+    if len(odd_words) != len(usual_words) or odd.is_said or (odd.turns > usual.turns and not usual.fixed_name):
+        return False
+    differing = [(a, b) for a, b in zip(odd_words, usual_words, strict=True) if a != b]
+    if len(differing) != 1:
+        return False
+    wrong, right = differing[0]
+    edits, letters = OSA.distance(wrong, right), max(len(wrong), len(right))
+    is_rare = odd.turns <= RARE_TURNS and (odd.turns < usual.turns or bool(usual.fixed_name))
+    is_swap = sorted(wrong) == sorted(right)
+    if edits == 2:
+        return letters >= 8 and is_rare and wrong[:2] == right[:2]
+    if edits != 1 or letters < 4:
+        return False
+    # Many real names are one letter apart, most of all short ones and at either end: Mark, Mary; Daniel, Daniela.
+    at_an_end = wrong[0] != right[0] or wrong[:-1] == right or right[:-1] == wrong or wrong[:-1] == right[:-1]
+    if len(odd_words) > 1 and letters >= 5 and wrong[0] == right[0] and not wrong.endswith("a"):
+        return True
+    if not is_swap and (letters == 4 or at_an_end):
+        return odd.turns == 1 and usual.turns >= 3 and bool(odd.scenes & usual.scenes) and not _meet(odd, usual)
+    return is_rare or odd.turns <= MAX_TYPO_SHARE * usual.turns
+
+
+def _meet(a: Speaker, b: Speaker) -> bool:
+    return bool(a.follows[b.key] or b.follows[a.key])
+
+
+def _is_abbreviation(odd: Speaker, usual: Speaker) -> bool:
+    if len(odd.key) > MAX_SHORT_FORM_LETTERS or not odd.written.isupper() or not shortens(odd.key, usual.key):
+        return False
+    if odd.key.isascii() and not set(odd.key[:3]) & set("aeiouy"):
+        return not odd.is_said
+    if not usual.key.startswith(odd.key) or " " in usual.written:
+        return False
+    if odd.is_abbreviated:
+        return not odd.scenes & usual.scenes
+    return len(odd.key) == MAX_SHORT_FORM_LETTERS and not odd.is_said and not usual.written.isupper()
+
+
+def _is_part_of_name(odd: Speaker, short: list[str], full: list[str]) -> bool:
+    extra = [word for word in full if word not in short]
+    if len(short) >= len(full) or len(short) + len(extra) != len(full) or not all(len(word) > 1 for word in full):
+        return False
+    extra = [word for word in extra if word not in _TITLES]
+    if any(word in _ANOTHER_PERSON or word in ROLES or word in ANYBODY for word in extra):
+        return False
+    untitled = [word for word in full if word not in _TITLES]
+    # A word before a name more often makes another person of it than a word after it does.
+    return not extra or untitled[: len(short)] == short or odd.turns <= RARE_TURNS

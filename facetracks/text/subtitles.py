@@ -1,0 +1,187 @@
+"""Subtitle files and streams as cues."""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pysrt
+
+from facetracks.errors import InputError
+from facetracks.nouns import Cue
+from facetracks.tables import read_text
+from facetracks.text.words import without_markup
+
+DEFAULT_FPS = 24000 / 1001
+MAX_TEXT_BYTES = 50_000_000  # A film's subtitles are 0.1 MB, or some 20 MB with fonts attached.
+MAX_CUE_CHARACTERS = 10_000
+BITMAP_ADVICE = "bitmap subtitles (pictures of text); convert them to SRT with an OCR tool, or find an SRT"
+
+_VIDEO_SUFFIXES = (".mkv", ".mks", ".mp4", ".m4v", ".mov", ".webm", ".avi", ".ts", ".m2ts", ".mpg", ".mpeg", ".vob")
+_BITMAP_STARTS = {".sub": b"\x00\x00\x01\xba", ".sup": b"", ".idx": b""}
+_TIME = r"(?:(\d{1,3}): ?)?(\d{1,2}): ?(\d{1,2})(?:[,.:] ?(\d{1,9}))?"
+_TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,3}} ?>\s*{_TIME}(?:\s|$)")
+_BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->|.{0,20}-->\s*\d+:")
+_OTHER_FORMAT = re.compile(r"^\s*(?:\[Script Info\]|\[Events\]|\{\d+\}\{\d*\})", re.M | re.I)
+_VTT_ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)\b|WEBVTT")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]{1,100})>")
+_OVERRIDES = re.compile(r"\{(?:\\|[A-Za-z]:)[^{}]*\}")
+_RUBY_TEXT = re.compile(r"<rt>[^<]*")
+
+
+@dataclass(frozen=True)
+class Subtitles:
+    path: Path
+    cues: list[Cue]  # In order of time.
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | None = None) -> Subtitles:
+    """Read SRT, WebVTT, ASS/SSA or MicroDVD, or the text stream of that index in a video.
+
+    `fps` times subtitles that count frames and state no rate of their own.
+    """
+    path = Path(path)
+    if stream is not None or path.suffix.lower() in _VIDEO_SUFFIXES:
+        from facetracks.text.embedded import read_stream
+
+        raw, notes = read_stream(path, stream)
+    else:
+        _refuse_bitmaps(path)
+        text = read_text(path, max_bytes=MAX_TEXT_BYTES)
+        if not text.strip():
+            raise InputError(path, "is empty")
+        lines = text.split("\n")
+        if not _OTHER_FORMAT.search(text[:200].strip()) and any(map(_TIMING.match, lines)):
+            raw, notes = _read_srt_or_vtt(lines)
+        else:
+            raw, notes = _read_other_format(path, text, fps)
+
+    if long := next((cue for cue in raw if len(cue.text) > MAX_CUE_CHARACTERS), None):
+        raise InputError(path, f"the cue at {long.start:.1f} s is over the limit of {MAX_CUE_CHARACTERS:,} characters")
+    voiced = [_split_voices(cue) for cue in raw]
+    cues = sorted((cue for parts in voiced for cue in parts), key=lambda cue: cue.start)
+    if not cues:
+        raise InputError(path, "holds no subtitle with both times and text")
+    if empty := voiced.count([]):
+        notes.append(f"left out {_cues(empty)} with no text")
+    if backwards := sum(cue.end < cue.start for cue in raw):
+        notes.append(f"gave no duration to {_cues(backwards)} with an end before the start")
+    return Subtitles(path, cues, [f"{path}: {note}" for note in notes])
+
+
+def _cues(count: int) -> str:
+    return "1 cue" if count == 1 else f"{count} cues"
+
+
+def _refuse_bitmaps(path: Path) -> None:
+    start = _BITMAP_STARTS.get(path.suffix.lower())
+    if start is None:
+        return
+    try:
+        with path.open("rb") as file:
+            if file.read(len(start)) == start:
+                raise InputError(path, f"holds {BITMAP_ADVICE}")
+    except OSError:
+        return  # Reading it as text names the cause.
+
+
+def _read_srt_or_vtt(lines: list[str]) -> tuple[list[Cue], list[str]]:
+    """Cut at the timing lines and tidy each cue for pysrt, which alone drops untidy ones without a word."""
+    is_vtt = next(line for line in lines if line.strip()).lstrip().startswith("WEBVTT")
+    timings = [number for number, line in enumerate(lines) if _TIMING.match(line) or _BROKEN_TIMING.match(line)]
+    cues = []
+    lost_at = [number for number, line in enumerate(lines[: timings[0]]) if line.strip().isdigit()][:-1]
+    for number, following in zip(timings, [*timings[1:], None], strict=True):
+        body, strays = _cue_body(lines[number + 1 : following], is_vtt, is_last=following is None)
+        lost_at += [number + 1 + stray for stray in strays]
+        if not (timing := _TIMING.match(lines[number])):
+            lost_at.append(number)
+            continue
+        times = " --> ".join(
+            f"{hours}:{minutes}:{seconds},{fraction:0<3.3}"
+            for hours, minutes, seconds, fraction in (timing.groups("0")[:4], timing.groups("0")[4:])
+        )
+        item = pysrt.SubRipItem.from_lines([times, *(body or [""])])
+        cues.append(Cue(item.start.ordinal / 1000, item.end.ordinal / 1000, item.text))
+    if not lost_at:
+        return cues, []
+    return cues, [f"left out {_cues(len(lost_at))} with missing or broken times, the first at line {min(lost_at) + 1}"]
+
+
+def _cue_body(lines: list[str], is_vtt: bool, *, is_last: bool) -> tuple[list[str], list[int]]:
+    """Of the lines between two timing lines: the cue's text, and where blocks start that have lost their times."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    if filled and not is_last:
+        last = filled[-1]
+        touches_timing = last == len(lines) - 1
+        after_blank = last > 0 and not lines[last - 1].strip()
+        is_index = lines[last].strip("\ufeff \t").isdigit() and (touches_timing or after_blank)
+        if is_index or (is_vtt and touches_timing and after_blank):
+            filled.pop()
+    body, strays, in_cue = [], [], True
+    for number in filled:
+        line = lines[number].strip()
+        if number > 0 and not lines[number - 1].strip():
+            if is_vtt and _VTT_ASIDE.match(line):
+                in_cue = False
+            elif line.isdigit() or (is_vtt and lines[number - 1] == "" and body):
+                strays.append(number)
+                in_cue = False
+        if in_cue:
+            body.append(line)
+    return body, strays
+
+
+def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[Cue], list[str]]:
+    import pysubs2
+
+    states_rate = re.match(r"\s*\{[01]\}\{[01]\}(\d+(?:[.,]\d+)?)\s*\n", text)
+    if states_rate and float(states_rate[1].replace(",", ".")) > 0:
+        fps, text = float(states_rate[1].replace(",", ".")), text[states_rate.end() :]
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles, which play no part here.
+            events = pysubs2.SSAFile.from_string(text, fps=fps or DEFAULT_FPS)
+    except pysubs2.exceptions.FormatAutodetectionError as error:
+        raise InputError(path, "holds no timed cues; expected SRT, WebVTT, ASS/SSA or MicroDVD") from error
+    except Exception as error:  # pysubs2 lets out whatever its parsers meet in a damaged file.
+        raise InputError(path, f"is damaged: {' '.join(str(error).split())[:200]}") from error
+    cues = [
+        Cue(event.start / 1000, event.end / 1000, "" if event.is_drawing else event.plaintext, event.name.strip())
+        for event in events
+        if not event.is_comment
+    ]
+    notes = []
+    if events.format == "microdvd":
+        if lost := sum(bool(line.strip()) for line in text.split("\n")) - len(cues):
+            notes.append(f"left out {_cues(lost)} with missing or broken times")
+        if fps is None:
+            notes.append("counts frames and states no rate; read as 23.976 fps")
+    return cues, notes
+
+
+def _split_voices(cue: Cue) -> list[Cue]:
+    """The cue without markup: one for each WebVTT voice in it, or none if no text is left."""
+    before, *spans = _VOICE.split(cue.text)
+    voices = [(cue.speaker, _plain(before))]
+    for voice, span in zip(spans[::2], spans[1::2], strict=True):
+        spoken, _, after = span.partition("</v>")
+        voices += [(without_markup(voice).strip(), _plain(spoken)), ("", _plain(after))]
+    voices = [(voice, text) for voice, text in voices if (text.strip("-–—") if spans else text)]
+    spans_s = share_time(cue.start, max(cue.start, cue.end), [text for _, text in voices])
+    return [Cue(start, end, text, voice) for (start, end), (voice, text) in zip(spans_s, voices, strict=True)]
+
+
+def _plain(text: str) -> str:
+    text = _RUBY_TEXT.sub("", _OVERRIDES.sub("", text))
+    text = without_markup(re.sub(r"\\N|<br ?/?>", "\n", text).replace("\\h", " "))
+    return "\n".join(" ".join(line.split()) for line in text.split("\n") if line.strip())
+
+
+def share_time(start: float, end: float, texts: list[str]) -> list[tuple[float, float]]:
+    """Divide a time span between texts said one after the other, by their lengths."""
+    total, said, edges = sum(map(len, texts)) or 1, 0, [start]
+    for text in texts[:-1]:
+        said += len(text)
+        edges.append(min(max(round(start + (end - start) * said / total, 3), start), end))
+    return list(zip(edges, [*edges[1:], end], strict=True)) if texts else []

@@ -1,0 +1,110 @@
+"""Transcripts of any layout as turns."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from facetracks.errors import InputError
+from facetracks.tables import column_key, read_table, read_text
+from facetracks.text.labelled_lines import LABEL_STYLES, read_labelled_lines
+from facetracks.text.names import could_be_speaker
+from facetracks.text.screenplay import read_screenplay
+from facetracks.text.subtitles import MAX_TEXT_BYTES
+from facetracks.text.turns import Draft, Turn, is_scene_heading
+from facetracks.text.web_page import page_text
+from facetracks.text.words import without_markup
+
+COLUMN_SYNONYMS = {
+    "speaker": ("speaker_name", "character", "character_name", "char", "who", "person", "role", "name", "actor", "author"),
+    "text": ("dialogue", "dialog", "line_text", "utterance", "sentence", "speech", "spoken_words", "transcript", "quote", "content", "line", "lines"),
+    "scene": ("scene_id", "scene_number", "scene_no", "location"),
+}  # fmt: skip
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".xls", ".xlsx", ".ods")
+_WEB_PAGE = re.compile(r"<(?:!doctype html|html|body|pre)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    path: Path
+    turns: list[Turn]
+
+
+def read_transcript(path: Path | str) -> Transcript:
+    """Read `Name: line` text, a web page, a screenplay, Fountain, CSV or JSON."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix in _DOCUMENTS:
+        raise InputError(path, f"{suffix} files cannot be read; save it as plain text or CSV")
+    text = read_text(path, max_bytes=MAX_TEXT_BYTES)
+    if not text.strip():
+        raise InputError(path, "is empty")
+    if suffix in (".csv", ".tsv"):
+        drafts = _from_rows(_csv_rows(path))
+    elif suffix in (".json", ".jsonl"):
+        drafts = _from_rows(_json_rows(path, text))
+    elif suffix in (".fountain", ".spmd"):
+        drafts = read_screenplay(text)
+    else:
+        is_page = suffix in (".html", ".htm") or _WEB_PAGE.search(text[:2000])
+        drafts = _from_prose(without_markup(page_text(text) if is_page else text))
+    turns = [turn for draft in drafts for turn in draft.turns()]
+    if not any(turn.speaker for turn in turns):
+        raise InputError(path, "names no speakers; expected `Name: line`, a screenplay, or speaker and text columns")
+    return Transcript(path, turns)
+
+
+def _from_prose(text: str) -> list[Draft]:
+    """Read it in every layout, and keep the reading that finds the most turns."""
+    lines = text.split("\n")
+    readings = [*(read_labelled_lines(lines, style) for style in LABEL_STYLES), read_screenplay(text)]
+    return max(readings, key=lambda drafts: sum(bool(draft.lines) for draft in drafts))
+
+
+def _from_rows(rows: Iterable[tuple[str, str, str]]) -> list[Draft]:
+    drafts, scene, last_place = [], 0, ""
+    for written, text, place in rows:
+        label = without_markup(written).strip()
+        scene += place not in ("", last_place)
+        last_place = place or last_place
+        if could_be_speaker(label):
+            drafts.append(Draft(label, scene, [without_markup(text)]))
+        elif not place:
+            scene += is_scene_heading(label) or is_scene_heading(text)
+    return drafts
+
+
+def _csv_rows(path: Path) -> Iterable[tuple[str, str, str]]:
+    table = read_table(path, ("speaker", "text"), ("scene",), synonyms=COLUMN_SYNONYMS)
+    places = table.text("scene") if "scene" in table else [""] * len(table)
+    return zip(table.text("speaker"), table.text("text"), places, strict=True)
+
+
+def _json_rows(path: Path, text: str) -> list[tuple[str, str, str]]:
+    try:
+        if path.suffix.lower() == ".jsonl" or re.match(r"\{.*\}\n\{", text):
+            text = "[" + ",\n".join(line for line in text.split("\n") if line.strip()) + "]"
+        return list(_records(json.loads(text), ""))
+    except (ValueError, RecursionError) as error:
+        raise InputError(path, f"is not valid JSON: {error}") from error
+
+
+def _records(value: object, place: str) -> Iterator[tuple[str, str, str]]:
+    """Every object with a speaker and a text, however deep. Each list of them is a scene, unless they name theirs."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _records(item, f"list {id(value)}")
+    elif isinstance(value, dict):
+        fields = {column_key(key): item for key, item in value.items()}
+        speaker, text, scene = (
+            next((fields[key] for key in (column, *synonyms) if key in fields), None)
+            for column, synonyms in COLUMN_SYNONYMS.items()
+        )
+        if isinstance(speaker, str) and isinstance(text, str):
+            yield speaker, text, place if scene is None else str(scene)
+        elif isinstance(speaker, list) and isinstance(text, list) and all(isinstance(line, str) for line in text):
+            yield from ((str(name or ""), line, place) for name, line in zip(speaker, text, strict=False))
+        else:
+            for item in value.values():
+                yield from _records(item, place)

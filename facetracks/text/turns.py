@@ -1,0 +1,65 @@
+"""A transcript's turns, and what all its layouts have in common."""
+
+import re
+from dataclasses import dataclass, field
+
+from facetracks.nouns import SpeakerKind
+from facetracks.text.names import OFF_SCREEN_NOTE, parse_speaker
+from facetracks.text.words import without_brackets
+
+_SCENE_HEADING = re.compile(
+    r"""[\[({*\s]*(?:[A-Z]?\d+[A-Z]?[.)\s]+)?(?:
+    (?:INT|EXT|I/E|INT/EXT|ИНТ|НАТ)\b|(?i:int|ext)[.:/]|EST\.
+    |(?i:scene|scène|szene|escena|scena|cena|сцена|场景|場景|シーン|setting|location)\s*(?:[:：\d\])–—-]|[IVX]+\b|$)
+    |(?i:(?:smash\ |time\ |quick\ )?cut\ (?:back\ )?to|dissolve\ to|fade\ (?:in|to)|time\ (?:lapse|shift))\b
+    )""",
+    re.X,
+)
+_UNCLOSED_NOTE = re.compile(r"[(\[][^()\[\]]*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What one speaker says before the next one does."""
+
+    speaker: str
+    kind: SpeakerKind
+    text: str
+    scene: int = 0
+    trailing: tuple[str, ...] = ()  # Lines right below that may be more speech or may be action; subtitles tell.
+
+
+@dataclass
+class Draft:
+    """A turn as it is being read."""
+
+    label: str
+    scene: int
+    lines: list[str] = field(default_factory=list)
+    trailing: list[str] = field(default_factory=list)
+
+    def turns(self) -> list[Turn]:
+        """Without stage directions, and cut in two where one says that the speaker is off screen from there on."""
+        speaker, kind = parse_speaker(self.label)
+        text = " ".join(self.lines)
+        parts = [(kind, text)]
+        if kind == "character" and (note := OFF_SCREEN_NOTE.search(text)):
+            parts = [(kind, text[: note.start()]), ("voice", text[note.end() :])]
+        spoken = [(part_kind, _spoken(part)) for part_kind, part in parts]
+        trailing = tuple(filter(None, map(_spoken, self.trailing)))
+        return [
+            Turn(speaker, part_kind, part, self.scene, trailing if number == len(spoken) else ())
+            for number, (part_kind, part) in enumerate(spoken, 1)
+            if part or (trailing and number == len(spoken))
+        ]
+
+
+def _spoken(text: str) -> str:
+    text = without_brackets(text)
+    # A bracket that is never closed hides one sentence at most.
+    text = _UNCLOSED_NOTE.sub(lambda note: "".join(re.split(r"(?<=[.!?]) ", note[0], maxsplit=1)[1:]), text)
+    return " ".join(text.split())
+
+
+def is_scene_heading(line: str) -> bool:
+    return _SCENE_HEADING.match(line.strip()[:80]) is not None
