@@ -10,9 +10,9 @@ import numpy as np
 
 from facetracks.errors import InputError
 from facetracks.sound.decoding import decode_runs
-from facetracks.sound.mfcc import COEFFICIENTS, HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spectrogram, mfcc
+from facetracks.sound.mfcc import HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spectrogram, mfcc
 from facetracks.sound.streams import best_track, open_container
-from facetracks.sound.voice import voice_cues, voice_probability
+from facetracks.sound.voice import voice_probability
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +49,12 @@ def hear(video: Path, stream: int | None = None, start: float = 0, end: float | 
         count = min(count, math.ceil((end - start) * ROWS_PER_SECOND))
     if count <= 0:
         return None
-    silence = _describe(Spectrogram().update(np.zeros(WINDOW)))
+    silence = mfcc(Spectrogram().update(np.zeros(WINDOW))).astype(np.float16)
     table = np.repeat(silence, count, axis=0)
     for first, rows in sorted(runs, key=lambda run: len(run[1])):  # Where timestamps overlap, the longer run is right.
         inside = rows[max(0, -first) : max(0, count - first)]
         table[max(0, first) :][: len(inside)] = inside
-    voice = voice_probability(table[:, COEFFICIENTS:].astype(np.float32))
-    return Sound(table[:, :COEFFICIENTS].copy(), voice.astype(np.float16), float(start))
+    return Sound(table, voice_probability(table).astype(np.float16), float(start))
 
 
 def _describe_run(time: float, blocks: Iterator[np.ndarray]) -> tuple[int, np.ndarray]:
@@ -63,10 +62,6 @@ def _describe_run(time: float, blocks: Iterator[np.ndarray]) -> tuple[int, np.nd
     first_row, lead = divmod(round(time * SAMPLE_RATE), HOP)
     spectrogram = Spectrogram()
     spectrogram.update(np.zeros(lead))
-    rows = [_describe(spectrogram.update(block)) for block in blocks]
-    rows.append(_describe(spectrogram.update(np.zeros(WINDOW - 1))))
+    rows = [mfcc(spectrogram.update(block)).astype(np.float16) for block in blocks]
+    rows.append(mfcc(spectrogram.update(np.zeros(WINDOW - 1))).astype(np.float16))
     return first_row, np.concatenate(rows)
-
-
-def _describe(power: np.ndarray) -> np.ndarray:
-    return np.hstack([mfcc(power), voice_cues(power)]).astype(np.float16)

@@ -1,24 +1,34 @@
-"""Where somebody may be speaking, at any loudness."""
+"""Where somebody is speaking, at any loudness.
+
+Speech changes the shape of its spectrum several times a second. Noise, applause, laughter and held notes do not.
+"""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from scipy.special import expit
 
-from facetracks.sound.mfcc import FFT_SIZE, SAMPLE_RATE
-
-BAND_EDGES_HZ = (125, 500, 1000, 2000, 4000)
-QUIETEST_POWER = 1.0  # About the rounding noise of 16-bit sound.
-CUES = len(BAND_EDGES_HZ) - 1
-
-
-def voice_cues(power: np.ndarray) -> np.ndarray:
-    """The few numbers of each spectrum that `voice_probability` needs."""
-    edges = np.array(BAND_EDGES_HZ) * FFT_SIZE // SAMPLE_RATE
-    return 10 * np.log10(np.add.reduceat(power, edges, axis=1)[:, :-1] + QUIETEST_POWER)
+SOUND_ROWS = 5  # About one speech sound.
+SYLLABLE_ROWS = 25
+PAUSE_ROWS = 41  # Pauses shorter than this count as speech.
+NOISE_ARTICULATION = 11.0  # Steady noise stays under this. Higher: less false voice, but speech in noise is missed.
+CLEAR_ARTICULATION = 21.0  # Typical of clear speech.
 
 
-def voice_probability(cues: np.ndarray) -> np.ndarray:
-    """Syllables rise above the dips between them, which steady noise and held notes do not."""
-    level = uniform_filter1d(cues, 5, axis=0)
-    rise = (level - minimum_filter1d(level, 80, axis=0)).mean(axis=1)
-    return expit((maximum_filter1d(rise, 21) - 6) / 2)
+def articulation(mfcc: np.ndarray) -> np.ndarray:
+    """How far each row's spectral shape is from that of the syllable around it. The energy is left out."""
+    squared = np.zeros(len(mfcc), np.float32)
+    for coefficient in mfcc.T[1:]:
+        shape = uniform_filter1d(coefficient.astype(np.float32), SOUND_ROWS)
+        squared += (shape - uniform_filter1d(shape, SYLLABLE_ROWS)) ** 2
+    return np.sqrt(squared)
+
+
+def voice_probability(mfcc: np.ndarray) -> np.ndarray:
+    """Errs towards a voice: it decides where the speaking network need not run."""
+    nearby = maximum_filter1d(uniform_filter1d(articulation(mfcc), 3 * SOUND_ROWS), PAUSE_ROWS)
+    return expit(nearby - NOISE_ARTICULATION)
+
+
+def speech_level(mfcc: np.ndarray) -> np.ndarray:
+    """From 0 in noise to 1 in clear speech, sharp enough in time to show where a line begins."""
+    return np.clip((articulation(mfcc) - NOISE_ARTICULATION) / (CLEAR_ARTICULATION - NOISE_ARTICULATION), 0, 1)
