@@ -48,3 +48,10 @@ class Speech:
     text: str
     kind: SpeakerKind = "character"
     scene: int = 0  # Counts the transcript's scene headings.
+
+
+def clock(seconds: float) -> str:
+    """A time as a player shows it: 4:07 or 1:04:07."""
+    minutes, second = divmod(round(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"

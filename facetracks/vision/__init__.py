@@ -1,0 +1,1 @@
+"""Everything that needs pixels: decoding, shots, faces, tracks, descriptors and speaking."""

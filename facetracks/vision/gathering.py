@@ -1,0 +1,71 @@
+"""Collect finished tracks as compact arrays, and lay them out frame by frame."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from facetracks.geometry import interpolate
+from facetracks.vision.joining import Trail
+from facetracks.vision.tracklet import FIGURE_SHAPE
+
+_EMPTY = {
+    "time": np.zeros(0),
+    "track": np.zeros(0, np.int32),
+    "box": np.zeros((0, 4), np.float32),
+    "scores": np.zeros(0, np.float16),
+    "track_ids": np.zeros(0, str),
+    "figures": np.zeros((0, *FIGURE_SHAPE, 3), np.uint8),
+    "portrait_ends": np.zeros(0, np.int64),
+    "portrait_bytes": np.zeros(0, np.uint8),
+    "view_track": np.zeros(0, np.int32),
+    "view_descriptor": np.zeros((0, 0), np.float32),
+    "view_quality": np.zeros(0, np.float32),
+    "view_turn": np.zeros(0, np.float32),
+    "view_score": np.zeros(0, np.float32),
+    "view_time": np.zeros(0),
+}
+
+
+class Gathering:
+    def __init__(self) -> None:
+        self._parts: dict[str, list[np.ndarray]] = defaultdict(list)
+        self._count = 0
+        self._portrait_end = 0
+
+    def add(self, trail: Trail, frame_times: np.ndarray) -> None:
+        times = frame_times[np.searchsorted(frame_times, trail.start) : np.searchsorted(frame_times, trail.end, "right")]
+        if not len(times):
+            return
+        scores = np.full(len(times), np.nan)
+        for part in trail.speaking:
+            if len(part.times):
+                covered = (times >= part.times[0]) & (times <= part.times[-1])
+                scores[covered] = np.interp(times[covered], part.times, part.values)
+        best = max(trail.views, key=lambda view: view.quality)
+        self._portrait_end += len(best.portrait)
+        columns = {
+            "time": times,
+            "track": [self._count] * len(times),
+            "box": interpolate(times, trail.times, trail.boxes),
+            "scores": scores,
+            "track_ids": [trail.label or str(self._count)],
+            "figures": [best.figure],
+            "portrait_ends": [self._portrait_end],
+            "portrait_bytes": np.frombuffer(best.portrait, np.uint8),
+            "view_track": [self._count] * len(trail.views),
+            "view_descriptor": [view.descriptor for view in trail.views],
+            "view_quality": [view.quality for view in trail.views],
+            "view_turn": [view.face.turn for view in trail.views],
+            "view_score": [view.face.score for view in trail.views],
+            "view_time": [view.time for view in trail.views],
+        }
+        for name, values in columns.items():
+            self._parts[name].append(np.asarray(values, _EMPTY[name].dtype.type))
+        self._count += 1
+
+    def arrays(self, *, lips: bool) -> dict[str, np.ndarray]:
+        """The fields of `Footage` that describe tracks."""
+        arrays = {name: np.concatenate(self._parts.pop(name, [empty])) for name, empty in _EMPTY.items()}
+        scores = arrays.pop("scores")
+        missing = np.full_like(scores, np.nan)
+        return arrays | {"speaking": missing if lips else scores, "lip_motion": scores if lips else missing}

@@ -1,0 +1,83 @@
+"""Turn a shot's tracklets into tracks: split where the person changes, and join across short occlusions."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from facetracks.geometry import unit
+from facetracks.vision.faces import FrontEnd
+from facetracks.vision.speaking import Scores
+from facetracks.vision.tracklet import Tracklet, View
+
+_CLEAR_QUALITY = 0.5  # Poorer views of one person can differ as much as two people do.
+_REACH = 2.0  # How far a hidden face may move, in face heights.
+
+
+@dataclass
+class Trail:
+    """One track, as seen at its detections."""
+
+    start: float
+    end: float
+    times: np.ndarray
+    boxes: np.ndarray
+    views: list[View]
+    speaking: list[Scores]
+    label: str = ""  # The user's id for a track of their own.
+
+    @classmethod
+    def of(cls, tracklet: Tracklet) -> "Trail":
+        times = np.array([time for time, _ in tracklet.sightings])
+        boxes = np.array([face.box for _, face in tracklet.sightings])
+        views, speaking = [view.result() for view in tracklet.views], [part.result() for part in tracklet.speaking]
+        return cls(tracklet.start, tracklet.end, times, boxes, views, speaking)
+
+    def between(self, start: float, end: float) -> "Trail":
+        inside = (self.times >= start) & (self.times <= end)
+        views = [view for view in self.views if start <= view.time <= end]
+        return Trail(start, end, self.times[inside], self.boxes[inside], views, self.speaking)
+
+    def extend(self, later: "Trail") -> None:
+        self.end = later.end
+        self.times, self.boxes = np.append(self.times, later.times), np.vstack([self.boxes, later.boxes])
+        self.views = self.views + later.views
+        self.speaking = self.speaking + later.speaking
+
+
+def join_tracklets(tracklets: list[Tracklet], front_end: FrontEnd, occlusion_seconds: float) -> list[Trail]:
+    pieces = [piece for tracklet in tracklets if tracklet.views for piece in _split(tracklet, front_end)]
+    trails: list[Trail] = []
+    recent: list[Trail] = []
+    for piece in sorted(pieces, key=lambda piece: (piece.start, piece.boxes[0, 0])):
+        recent = [trail for trail in recent if piece.start - trail.end <= occlusion_seconds]
+        fits = [_fit(trail, piece) for trail in recent]
+        if fits and max(fits) >= front_end.same_person:
+            recent[int(np.argmax(fits))].extend(piece)
+        else:
+            trails.append(piece)
+            recent.append(piece)
+    return trails
+
+
+def _split(tracklet: Tracklet, front_end: FrontEnd) -> list[Trail]:
+    """A dissolve, or one head passing before another, can hand a box to another person."""
+    whole = Trail.of(tracklet)
+    pieces, start = [], whole.start
+    for before, after in pairwise(view for view in whole.views if view.quality >= _CLEAR_QUALITY):
+        if unit(before.descriptor) @ unit(after.descriptor) < front_end.other_person:
+            between = (whole.times > before.time) & (whole.times <= after.time)
+            jump = int(np.where(between, tracklet.changes, -1).argmax())
+            middle = float(whole.times[jump - 1 : jump + 1].mean()) + 1e-4
+            pieces.append(whole.between(start, middle))
+            start = middle + 1e-6
+    return [*pieces, whole.between(start, whole.end)]
+
+
+def _fit(trail: Trail, piece: Trail) -> float:
+    last, first = trail.boxes[-1], piece.boxes[0]
+    moved = np.linalg.norm(last[:2] + last[2:] / 2 - first[:2] - first[2:] / 2)
+    if trail.times[-1] >= piece.times[0] or moved > _REACH * last[3] or not 0.6 < first[3] / last[3] < 1 / 0.6:
+        return -1.0
+    before, after = (unit(np.array([view.descriptor for view in views])) for views in (trail.views[-3:], piece.views[:3]))
+    return float((before @ after.T).max())

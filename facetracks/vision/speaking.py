@@ -1,0 +1,113 @@
+"""Is this face speaking? Answered by LR-ASD from face and sound, or by the motion of the lips alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from facetracks.sound import Sound
+from facetracks.vision.picture import Picture, upright_region
+
+_ROWS_PER_SECOND = 100
+_MIN_FRAMES = 6  # Fewer say nothing about speech.
+_MIN_VOICED_FRAMES = 3
+_LENGTH_STEP = 4  # The runtime plans each new window length afresh, so there are only a few.
+_LIP_PIXELS = 40
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A number for some of a track's frames."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+
+NO_SCORES = Scores(np.zeros(0), np.zeros(0))
+
+
+class SpeakingScorer(Protocol):
+    def crop(self, picture: Picture, box: np.ndarray) -> np.ndarray: ...
+
+    def score(self, times: np.ndarray, crops: np.ndarray) -> Scores:
+        """Score one stretch of a track."""
+
+
+def _lower_face(picture: Picture, box: np.ndarray, pixels: int) -> np.ndarray:
+    x, y, width, height = box.tolist()
+    radius = max(width, height) / 2
+    side = 1.4 * radius
+    region = upright_region(x + (width - side) / 2, y + height / 2 + 0.4 * radius - side / 2, side, side)
+    if side > 2 * pixels:
+        # Skipping pixels would make fine detail flicker like motion.
+        return cv2.resize(picture.grey_crop(region, 2 * pixels, 2 * pixels), (pixels, pixels))
+    return picture.grey_crop(region, pixels, pixels)
+
+
+@dataclass(frozen=True)
+class NetworkScorer:
+    """Gives the log-odds of speaking, for the window of a stretch where speech is likeliest."""
+
+    network: Callable[..., list[np.ndarray]]
+    sound: Callable[[], Sound | None]
+    pixels: int
+    window_seconds: float
+
+    def crop(self, picture: Picture, box: np.ndarray) -> np.ndarray:
+        return _lower_face(picture, box, self.pixels)
+
+    def score(self, times: np.ndarray, crops: np.ndarray) -> Scores:
+        sound = self.sound()
+        if sound is None or len(times) < 2:
+            return NO_SCORES
+        # The network expects 25 frames a second; film's 24 are close enough to keep.
+        step = (times[-1] - times[0]) / (len(times) - 1)
+        step = step if 1 / 26 < step < 1 / 23 else 1 / 25
+        grid = np.arange(times[0], times[-1] + step / 2, step)
+        rows = np.rint((grid[:, None] + np.arange(4) * step / 4 - sound.start) * _ROWS_PER_SECOND).astype(int)
+        heard = (rows[:, 0] >= 0) & (rows[:, -1] < len(sound.voice))
+        grid, rows = grid[heard], rows[heard]
+        if len(grid) < _MIN_FRAMES:
+            return NO_SCORES
+        faces = crops[np.rint(np.interp(grid, times, np.arange(len(times)))).astype(int)]
+        voiced = sound.voice[rows].max(axis=1) >= 0.5
+        window = self._liveliest_window(faces, voiced, step)
+        if voiced[window].sum() < _MIN_VOICED_FRAMES:
+            return NO_SCORES
+        logits = self.network(faces[window], sound.mfcc[rows[window].ravel()].astype(np.float32))[0]
+        scored = times[(times > grid[window][0] - step / 2) & (times < grid[window][-1] + step / 2)]
+        return Scores(scored, np.interp(scored, grid[window], logits[:, 1] - logits[:, 0]))
+
+    def _liveliest_window(self, faces: np.ndarray, voiced: np.ndarray, step: float) -> slice:
+        length = min(round(self.window_seconds / step), len(faces))
+        length -= length % _LENGTH_STEP if length > 2 * _LENGTH_STEP else 0
+        quarter = self.pixels // 4
+        mouths = faces[:, quarter:-quarter:2, quarter:-quarter:2].astype(np.int16)
+        change = np.abs(np.diff(mouths, axis=0, prepend=mouths[1:2])).mean(axis=(1, 2))
+        # The root keeps one jerk of the head from outweighing steady talk.
+        start = int(np.convolve(voiced * np.sqrt(change + 0.1), np.ones(length), "valid").argmax())
+        return slice(start, start + length)
+
+
+class LipScorer:
+    """Gives how fast the mouth opens or closes, in face heights a second, whatever the head does."""
+
+    def crop(self, picture: Picture, box: np.ndarray) -> np.ndarray:
+        return _lower_face(picture, box, _LIP_PIXELS)
+
+    def score(self, times: np.ndarray, crops: np.ndarray) -> Scores:
+        if len(times) < 2:
+            return NO_SCORES
+        # One gain for the whole stretch lets dark faces move as much as bright ones.
+        pixels = crops.astype(np.float32)
+        pixels = (pixels - pixels.mean()) * (50 / (pixels.std() + 2))
+        opening = [_opening(before, after) for before, after in zip(pixels, pixels[1:], strict=False)]
+        return Scores(times[1:], np.abs(opening) / np.diff(times) * 0.7 / _LIP_PIXELS)
+
+
+def _opening(before: np.ndarray, after: np.ndarray) -> float:
+    """How much further down the lower lip and chin moved than the nose and upper lip, in pixels."""
+    flow = cv2.calcOpticalFlowFarneback(before, after, np.empty(0), 0.5, 1, 7, 2, 5, 1.1, 0)[..., 1]
+    return float(flow[23:33, 12:28].mean() - flow[7:16, 12:28].mean())
