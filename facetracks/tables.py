@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -24,6 +24,7 @@ _GUARDED_STARTS = tuple("'" + start for start in _FORMULA_STARTS)
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d*)?(e[+-]?\d+)?")
 _COMMA_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POINT_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
+_END_ROW = "\uffff"  # Not a character, so no text holds it.
 _MISSING = ("", "nan", "NaN", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-")
 
 
@@ -73,7 +74,8 @@ class Table:
             values = cells.astype(float)
         except ValueError:
             values = self._local_numbers(column, cells.tolist())
-        for row in np.flatnonzero(~np.isfinite(values))[:1]:
+        # Python would read 1_0 as ten.
+        for row in np.flatnonzero(~np.isfinite(values) | (np.strings.find(cells, "_") >= 0))[:1]:
             raise self._refusal(column, row, "which is not a number")
         values[missing] = blank
         return values
@@ -127,7 +129,7 @@ def read_table(
                 raise InputError(path, f"line {header_line}: two columns are called {key}")
             places[name] = header.index(key)
 
-    rows = _rows(path, text, header_line, separator, header)
+    rows = _rows(path, text, header_line, separator)
     parts: dict[str, list[np.ndarray]] = {name: [np.array([], dtype=_STRINGS)] for name in places}
     lines = [np.array([], dtype=int)]
     while batch := list(islice(rows, ROWS_AT_ONCE)):
@@ -156,15 +158,21 @@ def _find_header(path: Path | str, text: str, wanted: Mapping[str, list[str]]) -
     raise InputError(path, f"has no column {', '.join(fewest_missing)}; the header needs {', '.join(wanted)}")
 
 
-def _rows(
-    path: Path | str, text: str, header_line: int, separator: str, header: list[str]
-) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(islice(_lines(text), header_line, None), delimiter=separator, skipinitialspace=True)
-    width = len(header)
+def _rows(path: Path | str, text: str, header_line: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    # A quote left open would swallow the rest of the file, and this last row with it.
+    lines = chain(islice(_lines(text), header_line - 1, None), [_END_ROW])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = header_line
     try:
+        titles = next(reader)
+        width = len(titles)
         for row in reader:
-            line = header_line + reader.line_num
-            if not "".join(row).strip():
+            if row == [_END_ROW]:
+                return
+            if row and row[-1].endswith(_END_ROW):
+                break
+            line = header_line - 1 + reader.line_num
+            if row == titles or not "".join(row).strip():  # Joined files repeat their header.
                 continue
             if len(row) != width:
                 if "".join(row[width:]).strip():
@@ -173,7 +181,8 @@ def _rows(
                 row += [""] * (width - len(row))
             yield line, row
     except csv.Error as error:
-        raise InputError(path, f"line {header_line + reader.line_num}: {error}; is a quote left open?") from error
+        raise InputError(path, f"after line {line}: {error}; is a quote left open?") from error
+    raise InputError(path, f"after line {line}: a quote is left open")
 
 
 def as_cell(text: str) -> str:

@@ -7,10 +7,10 @@ from facetracks.errors import InputError
 from facetracks.nouns import Cue, SpeakerKind, Speech
 from facetracks.text.attribution import WordMatch, attribute, match_texts
 from facetracks.text.names import name_key, parse_speaker
-from facetracks.text.pieces import Break, Piece, cut_cues
+from facetracks.text.pieces import Break, Piece, cut_cues, runs_on
 from facetracks.text.subtitles import Subtitles, share_time
 from facetracks.text.transcripts import Transcript
-from facetracks.text.words import SENTENCE_END
+from facetracks.text.words import plain_words
 
 MIN_MATCHED_SHARE = 0.3  # Lower accepts looser drafts, and comes nearer to what two episodes share by chance.
 DOUBTFUL_SHARE = 0.6
@@ -22,7 +22,7 @@ MAX_PAUSE_IN_SENTENCE_S = 1.5
 class Alignment:
     speech: list[Speech]  # Every speaker's part of every cue.
     matched_share: float | None  # Of the subtitles' words; None without a transcript.
-    warnings: list[str]  # Includes those of the subtitles.
+    warnings: list[str]  # Includes those of the subtitles and the transcript.
 
 
 class TranscriptMismatch(InputError):
@@ -52,7 +52,7 @@ def align(subtitles: Subtitles, transcript: Transcript | None) -> Alignment:
     else:
         match = _match(subtitles, transcript)
         pieces, share = match.pieces, match.share
-        warnings += _check_fit(subtitles, transcript, match)
+        warnings += _check_fit(subtitles, transcript, match) + transcript.warnings
         voices = _transcribed_voices(transcript, match, _tagged_voices(subtitles.cues, pieces))
     speech = [
         part
@@ -89,29 +89,29 @@ def _tagged_voices(cues: list[Cue], pieces: list[Piece]) -> list[_Voice]:
         voice = _Voice(*parse_speaker(piece.tag)) if piece.keys else _Voice()
         if number and piece.keys and not piece.tag and piece.opens < Break.DASH:
             before = pieces[number - 1]
-            unfinished = not SENTENCE_END.search(before.text[-8:]) or before.text.endswith(("...", "…"))
-            goes_on = before.text.endswith(",") or piece.text.lstrip(".… ")[:1].islower()
             pause_s = cues[piece.cue].start - cues[before.cue].end
-            if piece.cue == before.cue or (unfinished and goes_on and pause_s <= MAX_PAUSE_IN_SENTENCE_S):
+            if piece.cue == before.cue or (runs_on(before, piece) and pause_s <= MAX_PAUSE_IN_SENTENCE_S):
                 voice = voices[-1]
         voices.append(voice)
     return voices
 
 
 def _transcribed_voices(transcript: Transcript, match: WordMatch, tagged: list[_Voice]) -> list[_Voice]:
-    """The transcript's speakers. A name tag fills a gap, or overrules it with another of the transcript's cast."""
+    """The transcript's speakers. A name tag that names one of its cast fills a gap, or overrules it."""
     cast = _cast(transcript)
+    # Any other tag may be a nickname, which would split one character in two.
+    name_parts = {word for speaker in {turn.speaker for turn in transcript.turns} for word in plain_words(speaker)}
     voices, scene = [], 0
     for piece, number, tag in zip(match.pieces, attribute(match), tagged, strict=True):
-        voice = replace(tag, scene=scene)
-        if number is not None:
+        key, is_person = name_key(tag.speaker), tag.kind in ("character", "voice")
+        if number is None:
+            voice = tag if not is_person or key in cast or key in name_parts else _Voice()
+        else:
             turn = transcript.turns[number]
             scene = turn.scene
-            voice = _Voice(turn.speaker, turn.kind, scene)
-            if piece.tag and tag.kind in ("character", "voice") and name_key(tag.speaker) in cast:
-                if name_key(tag.speaker) != name_key(turn.speaker) or tag.kind == "voice":
-                    voice = replace(tag, scene=scene)
-        voices.append(voice)
+            differs = key != name_key(turn.speaker) or tag.kind == "voice"
+            voice = tag if piece.tag and is_person and key in cast and differs else _Voice(turn.speaker, turn.kind)
+        voices.append(replace(voice, scene=scene))
     return voices
 
 

@@ -2,18 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, pairwise, product
 
 from rapidfuzz import fuzz
 
 from facetracks.text.matching import match_words
-from facetracks.text.pieces import Break, Piece
+from facetracks.text.names import name_key
+from facetracks.text.pieces import Break, Piece, runs_on
 from facetracks.text.turns import Turn
 from facetracks.text.words import match_keys
 
 MIN_LIKENESS = 70  # Of two spellings, out of 100. Lower names more rewritten lines, and more of them wrongly.
-MAX_GAP_WORDS = 14  # More unmatched words in a row are a passage that the transcript lacks.
-MAX_GAP_TURNS = 6
+OUT_OF_PLACE_POINTS = 15  # Taken off the likeness of words that are out of order, or matched already.
+SPELLING_REACH_WORDS = 25
+SPELLING_REACH_TURNS = 2
+MAX_GAP_PIECES = 6  # More unmatched pieces in a row are a passage that the transcript lacks.
+MIN_SURE_WORDS = 4  # Fewer matched words name a sentence only if the words around it match too.
 CONTEXT_WORDS = 8  # To either side of a sentence, when judging whether its matches are chance.
 MIN_CONTEXT_SHARE = 0.4
 
@@ -27,6 +31,7 @@ class WordMatch:
     written: list[str]
     turn_starts: list[int]  # Likewise for the written words of each turn.
     turn_of: list[int]
+    speakers: list[str]  # The name key of each turn.
     pairs: dict[int, int]
     matched: int
 
@@ -51,9 +56,10 @@ def match_texts(pieces: list[Piece], turns: list[Turn]) -> WordMatch:
     spoken = [_spoken_keys(turn, said_pairs) for turn in turns]
     written = [key for keys in spoken for key in keys]
     turn_of = [number for number, keys in enumerate(spoken) for _ in keys]
-    pairs, matched = match_words(said, breaks, written, turn_of)
+    speakers = [name_key(turn.speaker) for turn in turns]
+    pairs, matched = match_words(said, breaks, written, turn_of, speakers)
     starts = [0, *accumulate(len(piece.keys) for piece in pieces)]
-    return WordMatch(pieces, starts, written, [0, *accumulate(map(len, spoken))], turn_of, pairs, matched)
+    return WordMatch(pieces, starts, written, [0, *accumulate(map(len, spoken))], turn_of, speakers, pairs, matched)
 
 
 def _spoken_keys(turn: Turn, said_pairs: set[tuple[str, str]]) -> list[str]:
@@ -68,21 +74,44 @@ def _spoken_keys(turn: Turn, said_pairs: set[tuple[str, str]]) -> list[str]:
 
 
 def attribute(match: WordMatch) -> list[int | None]:
-    """The turn in which each piece is said, or None."""
+    """The turn in which each piece is said, or None.
+
+    Place alone never names a line: a guess at who said a "Yeah" that the transcript lacks is wrong half the time.
+    """
     found = [_voted_turn(match, number) for number in range(len(match.pieces))]
     spoken = [number for number, piece in enumerate(match.pieces) if piece.keys]
     used = {j for number in spoken if found[number] is not None for j in match.matches(number)}
     groups = [list(group) for _, group in groupby(spoken, key=lambda number: found[number] is None)]
     for place, gap in enumerate(groups):
         if found[gap[0]] is None:
-            before = groups[place - 1][-1] if place else None
-            after = groups[place + 1][0] if place + 1 < len(groups) else None
-            _fill_by_spelling(match, found, gap, before, after, used)
-    _fill_within_cues(match.pieces, found, spoken)
-    for place, gap in enumerate(groups[1:-1], 1):
-        if any(found[number] is None for number in gap):
-            _fill_by_position(match, found, [groups[place - 1][-1], *gap, groups[place + 1][0]], used)
+            before = match.matches(groups[place - 1][-1])[-1:] if place else []
+            after = match.matches(groups[place + 1][0])[:1] if place + 1 < len(groups) else []
+            _fill_by_spelling(match, found, gap, before + after, used)
+    _fill_from_neighbours(match.pieces, found, spoken)
+    _heed_dashes(match, found, spoken)
     return found
+
+
+def _heed_dashes(match: WordMatch, found: list[int | None], spoken: list[int]) -> None:
+    """A dash parts two speakers. Where both sides came out as one, take the name off a side that was only inferred."""
+    for _, cue in groupby(spoken, key=lambda number: match.pieces[number].cue):
+        for before, after in pairwise(_parts(match.pieces, list(cue))):
+            first, second = found[before[-1]], found[after[0]]
+            if first is not None and second is not None and match.speakers[first] == match.speakers[second]:
+                for side in (before, after):
+                    if not any(map(match.matches, side)):
+                        for number in side:
+                            found[number] = None
+
+
+def _parts(pieces: list[Piece], numbers: list[int]) -> list[list[int]]:
+    """Pieces in a row, cut at each new cue and each dash."""
+    parts: list[list[int]] = []
+    for number in numbers:
+        if not parts or pieces[number].opens >= Break.CUE:
+            parts.append([])
+        parts[-1].append(number)
+    return parts
 
 
 def _voted_turn(match: WordMatch, number: int) -> int | None:
@@ -90,89 +119,56 @@ def _voted_turn(match: WordMatch, number: int) -> int | None:
     if not places:
         return None
     start, end = match.starts[number : number + 2]
-    if len(places) < 4 or 2 * len(places) < end - start:
+    if len(places) < MIN_SURE_WORDS or 2 * len(places) < end - start:
         sides = (range(max(start - CONTEXT_WORDS, 0), end), range(start, min(end + CONTEXT_WORDS, match.starts[-1])))
-        if all(sum(i in match.pairs for i in side) < MIN_CONTEXT_SHARE * len(side) for side in sides):
+        supported = [sum(i in match.pairs for i in side) >= MIN_CONTEXT_SHARE * len(side) for side in sides]
+        # At the edge of a passage that the transcript lacks, one side always looks well matched.
+        is_faint = 3 * len(places) < end - start
+        if not (all(supported) if is_faint else any(supported)):
             return None
     return Counter(match.turn_of[j] for j in places).most_common(1)[0][0]
 
 
-def _spare_words(match: WordMatch, turn: int, used: set[int]) -> list[int]:
-    if not 0 <= turn < len(match.turn_starts) - 1:
-        return []
-    start, end = match.turn_starts[turn : turn + 2]
-    return [j for j in range(start, min(end, start + 200)) if j not in used]
-
-
 def _fill_by_spelling(
-    match: WordMatch, found: list[int | None], gap: list[int], before: int | None, after: int | None, used: set[int]
+    match: WordMatch, found: list[int | None], gap: list[int], edges: list[int], used: set[int]
 ) -> None:
-    """Give a piece to a nearby turn that spells it otherwise, or has it out of order."""
-    edges = [turn for number in (before, after) if number is not None and (turn := found[number]) is not None]
-    nearby = sorted({turn + step for turn in edges for step in range(-2, 3)})
-    for number in gap if len(gap) <= MAX_GAP_TURNS else (gap[0], gap[-1]):
+    """Give a piece to a nearby turn that spells it otherwise, has it out of order, or has it only once.
+
+    `edges` are the transcript's words that the pieces on either side of the gap match.
+    """
+    edge_turns = [match.turn_of[j] for j in edges]
+    reach = (range(max(j - SPELLING_REACH_WORDS, 0), min(j + SPELLING_REACH_WORDS, len(match.written))) for j in edges)
+    nearby = [
+        (turn, list(places))
+        for turn, places in groupby(sorted(set().union(*reach)), key=match.turn_of.__getitem__)
+        if any(abs(turn - edge) <= SPELLING_REACH_TURNS for edge in edge_turns)
+    ]
+    for number in gap if len(gap) <= MAX_GAP_PIECES else (gap[0], gap[-1]):
         keys = match.pieces[number].keys
+        said = "".join(keys)
         best: tuple[float, int, list[int]] = (0, 0, [])
-        for turn in nearby:
-            spare = _spare_words(match, turn, used)
-            in_order = len(edges) == 2 and edges[0] <= turn <= edges[1]
-            for first in range(len(spare)):
-                for length in range(max(len(keys) - 1, 1), len(keys) + 2):
-                    places = spare[first : first + length]
-                    likeness = fuzz.ratio("".join(keys), "".join(match.written[j] for j in places))
-                    best = max(best, (likeness - (0 if in_order else 20), turn, places))
+        for turn, words in nearby:
+            in_order = len(edges) == 2 and edge_turns[0] <= turn <= edge_turns[1]
+            for first, length in product(range(len(words)), range(max(len(keys) - 1, 1), len(keys) + 3)):
+                places = words[first : first + length]
+                is_repeat = not used.isdisjoint(places)
+                if in_order or not is_repeat:
+                    doubt = OUT_OF_PLACE_POINTS * (is_repeat or not in_order)
+                    best = max(
+                        best, (fuzz.ratio(said, "".join(match.written[j] for j in places)) - doubt, turn, places)
+                    )
         if best[0] >= MIN_LIKENESS:
             found[number] = best[1]
             used.update(best[2])
 
 
-def _fill_within_cues(pieces: list[Piece], found: list[int | None], spoken: list[int]) -> None:
-    """Without a dash between them, the sentences of a cue most likely have one speaker."""
-    joined = [
-        (a, b) for a, b in pairwise(spoken) if all(pieces[between].opens < Break.CUE for between in range(a + 1, b + 1))
-    ]
+def _fill_from_neighbours(pieces: list[Piece], found: list[int | None], spoken: list[int]) -> None:
+    """One speaker says all of a cue that has no dash, and all of a sentence that runs over several cues."""
+    joined = []
+    for a, b in pairwise(spoken):
+        strongest = max(pieces[between].opens for between in range(a + 1, b + 1))
+        if strongest < Break.CUE or (strongest == Break.CUE and runs_on(pieces[a], pieces[b])):
+            joined.append((a, b))
     for source, target in (*joined, *((b, a) for a, b in reversed(joined))):
         if found[target] is None:
             found[target] = found[source]
-
-
-def _fill_by_position(match: WordMatch, found: list[int | None], stretch: list[int], used: set[int]) -> None:
-    """Name a few unmatched words between two matched pieces, where their place leaves one likely speaker."""
-    pieces = match.pieces
-    places = [place for place, number in enumerate(stretch) if found[number] is None]
-    gap, before, after = stretch[places[0] : places[-1] + 1], stretch[places[0] - 1], stretch[places[-1] + 1]
-    first, last = found[before], found[after]
-    if first is None or last is None or not 0 <= last - first <= MAX_GAP_TURNS or len(gap) != len(places):
-        return
-    if sum(len(pieces[number].keys) for number in gap) > MAX_GAP_WORDS:
-        return
-    parts: list[list[int]] = []
-    for number in gap:
-        if not parts or pieces[number].opens >= Break.CUE:
-            parts.append([])
-        parts[-1].append(number)
-    skipped = [turn for turn in range(first + 1, last) if _spare_words(match, turn, used)]
-    if len(skipped) == len(parts):
-        turns = skipped
-    elif skipped:
-        return
-    else:
-        options = {first, last}
-        if pieces[gap[0]].opens == Break.DASH:
-            options.discard(first)
-        if pieces[after].opens == Break.DASH:
-            options.discard(last)
-        if len(options) == 2:
-            options = {turn for turn in options if _runs_into(match, turn == first, turn, before, gap, used)}
-        if len(options) != 1 or any(pieces[number].opens == Break.DASH for number in gap[1:]):
-            return
-        turns = [*options] * len(parts)
-    for part, turn in zip(parts, turns, strict=True):
-        for number in part:
-            found[number] = turn
-
-
-def _runs_into(match: WordMatch, is_earlier: bool, turn: int, before: int, gap: list[int], used: set[int]) -> bool:
-    """Whether the turn has unmatched words, or an unfinished sentence, on the side of the gap."""
-    edge = match.turn_starts[turn + 1] - 1 if is_earlier else match.turn_starts[turn]
-    return edge not in used or match.pieces[before if is_earlier else gap[-1]].text.endswith(",")

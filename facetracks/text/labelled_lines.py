@@ -20,7 +20,7 @@ MIN_TURNS_OF_A_REGULAR = 3  # A label seen this often is a name even in lower ca
 def read_labelled_lines(lines: list[str], style: re.Pattern[str]) -> list[Draft]:
     lines = [line.replace("**", "").strip() for line in lines]
     labels = Counter(parse_speaker(match[1])[0] for line in lines if (match := _labelled(line, style)))
-    regulars = {label for label, count in labels.items() if count >= MIN_TURNS_OF_A_REGULAR}
+    regulars = {label.casefold() for label, count in labels.items() if count >= MIN_TURNS_OF_A_REGULAR}
     names = {name_key(label) for label in labels if not label.islower()} | set(map(name_key, regulars))
     mostly_lower = 2 * sum(count for label, count in labels.items() if label.islower()) > labels.total()
 
@@ -51,18 +51,19 @@ def _labelled(line: str, style: re.Pattern[str]) -> re.Match[str] | None:
 def _mistyped_label(line: str, regulars: set[str]) -> re.Match[str] | None:
     """A regular's name with a semicolon for the colon, or with only a stage direction after it."""
     match = re.match(rf"([^;():]{{1,30}}?)(?:;| {_NOTE} (?=[A-Z]))(.+)", line)
-    return match if match and match[1] in regulars else None
+    return match if match and not match[1].islower() and match[1].casefold() in regulars else None
 
 
 def _one_turn_a_line(lines: list[str], regulars: set[str]) -> list[str]:
     """Break lines where a regular's label follows the end of a sentence."""
-    next_label = re.compile(r"(?<=[.!?…)\]]) *(?=([^\W\d_]{2,20}):)")
+    next_label = re.compile(r"(?<=[.!?…)\]]) {0,4}(?=([^\W\d_]{2,20})(:|;))")
 
     def cut(match: re.Match[str]) -> str:
         is_title = re.search(r"\b(?:Mrs?|Ms|Dr|St)\.$", match.string[max(match.start() - 5, 0) : match.start()], re.I)
-        return "\n" if match[1] in regulars and not is_title else match[0]
+        is_label = match[1].casefold() in regulars and (match[2] == ":" or match[1].isupper())
+        return "\n" if is_label and not is_title else match[0]
 
-    return [part for line in lines for part in (next_label.sub(cut, line).split("\n") if ":" in line else [line])]
+    return [part for line in lines for part in next_label.sub(cut, line).split("\n")]
 
 
 def _runs_on(lines: list[str], line: str) -> bool:

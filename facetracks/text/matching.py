@@ -22,6 +22,7 @@ JUMP_NATS = 1.0
 # What it costs for the turn to change where the subtitles have no better break than this.
 CHANGE_NATS = {Break.NONE: 7.0, Break.LINE: 2.5, Break.SENTENCE: 2.0, Break.CUE: 0.0, Break.DASH: 0.0}
 UNHEEDED_DASH_NATS = 5.0
+SKIPPED_TURN_NATS = 1.5  # Subtitlers drop words more readily than whole turns.
 REPEATS_TRIED = 2  # A repeated run is tried against its own occurrence and this many to either side.
 WINDOW_SLACK_WORDS = 12  # How far the chain may stray outside the anchors around it.
 MAX_CANDIDATES = 10  # A word with more occurrences than this between two anchors says nothing about its place.
@@ -36,12 +37,13 @@ class _Texts:
     written: Sequence[str]
     breaks: Sequence[Break]  # Before each said word.
     turns: Sequence[int]  # Of each written word.
+    speakers: Sequence[str]  # Of each turn.
     nats: dict[str, float]
     anchor_words: int
 
 
 def match_words(
-    said: Sequence[str], breaks: Sequence[Break], written: Sequence[str], turns: Sequence[int]
+    said: Sequence[str], breaks: Sequence[Break], written: Sequence[str], turns: Sequence[int], speakers: Sequence[str]
 ) -> tuple[dict[int, int], int]:
     """Where each matched subtitle word stands in the transcript, and how many of them match beyond chance."""
     if not said or not written:
@@ -51,7 +53,7 @@ def match_words(
     nats = {word: min(math.log((len(written) + 200) / count), MAX_WORD_NATS) for word, count in counts.items()}
     mean_nats = sum(nats[word] * count for word, count in counts.items()) / len(written)
     anchor_words = min(max(round(ANCHOR_NATS / max(mean_nats, 1.0)), 3), 8)
-    texts = _Texts(said, written, breaks, turns, nats, anchor_words)
+    texts = _Texts(said, written, breaks, turns, speakers, nats, anchor_words)
 
     pairs = dict(_best_chain(texts))
     for _ in range(MOVED_PASSES):
@@ -140,7 +142,7 @@ def _best_chain(texts: _Texts) -> list[Pair]:
         list(accumulate(before >= level for before in texts.breaks))
         for level in (Break.DASH, Break.CUE, Break.SENTENCE, Break.LINE)
     )
-    turns, log = texts.turns, math.log
+    turns, speakers, log = texts.turns, texts.speakers, math.log
     links: list[tuple[int, int, int]] = []
     scores: list[float] = []
     leader = -1
@@ -157,8 +159,9 @@ def _best_chain(texts: _Texts) -> list[Pair]:
                     continue
                 if i - i_before > 1 or j - j_before > 1:
                     score -= JUMP_NATS + log((i - i_before) * (j - j_before))
-                if turns[j] == turns[j_before]:
-                    score -= UNHEEDED_DASH_NATS * (dashes[i] > dashes[i_before])
+                    score -= SKIPPED_TURN_NATS * (turns[j] - turns[j_before] > 1)
+                if speakers[turns[j]] == speakers[turns[j_before]]:
+                    score -= UNHEEDED_DASH_NATS * (dashes[i] == dashes[i_before] + 1 and cues[i] == cues[i_before] + 1)
                 elif cues[i] == cues[i_before]:
                     crossed = (sentences[i] > sentences[i_before]) + (lines[i] > lines[i_before])
                     score -= CHANGE_NATS[Break(crossed)]
@@ -183,6 +186,7 @@ def _moved_passages(texts: _Texts, pairs: dict[int, int]) -> list[Pair]:
         [texts.written[j] for j in written_at],
         [texts.breaks[i] for i in said_at],
         [texts.turns[j] for j in written_at],
+        texts.speakers,
         texts.nats,
         texts.anchor_words,
     )

@@ -21,15 +21,16 @@ ANYBODY = _set(
 # A part that different people play from scene to scene, unless it is a lead's only name.
 ROLES = _set(
     """actor actress agent aide anchor assassin assistant attendant bailiff barista barman bartender bellboy boss
-    bouncer boyfriend brother butler cabbie caller captain cashier chef clerk client coach commander computer conductor
-    cop coroner coworker customer dad dancer dealer demon deputy detective director dispatcher doctor doorman driver
-    dude dwarf emcee employee emt farmer father fireman friend girlfriend guard guest guide henchman host hostess
-    husband inmate instructor intern interviewer janitor journalist judge juror knight lawyer leader maid manservant
-    medic member messenger minister mom monk mother mum musician neighbor neighbour newscaster nun nurse officer
-    operator orderly owner paramedic passenger patient patron photographer pilot player policeman policewoman priest
-    prisoner professor prostitute ranger receptionist reporter sailor salesman saleswoman scientist secretary sergeant
-    servant server shopkeeper singer sister soldier steward stewardess student surgeon teacher tech technician teen
-    teenager thug tourist trooper usher valet vampire vendor villager waiter waitress whore wife witness worker"""
+    bouncer boyfriend brother butler cabbie caller captain cashier chef clerk client coach commander computer
+    conductor cop coroner coworker customer dad dancer dealer demon deputy detective director dispatcher doctor
+    doorman driver dude dwarf emcee employee emt farmer father fireman friend girlfriend guard guest guide henchman
+    host hostess husband inmate instructor intern interviewer janitor journalist judge juror knight lawyer leader maid
+    manager manservant medic member messenger minister mom monk mother mum musician neighbor neighbour newscaster nun
+    nurse officer operator orderly owner paramedic passenger patient patron photographer pilot player policeman
+    policewoman priest prisoner professor prostitute ranger receptionist reporter sailor salesman saleswoman scientist
+    secretary sergeant servant server shopkeeper singer sister soldier steward stewardess student surgeon teacher tech
+    technician teen teenager thug tourist trooper usher valet vampire vendor villager waiter waitress whore wife
+    witness worker"""
 )
 _CROWDS = _set(
     """all both everyone everybody together others crowd group gang men women people children audience chorus choir
@@ -105,7 +106,7 @@ def _anonymous_kind(name: str) -> SpeakerKind | None:
         return "group"
     if _NUMBERED.search(name) or not head:
         return "generic"
-    if re.search(r"['’]s? ", name) and head != "voice":  # "Ada's mother" is one person.
+    if re.match(r"\w+['’][sS]? \w+$", name) and head != "voice":  # "Ada's mother" is one person.
         return None
     return "generic" if head in ANYBODY or head in ROLES else None
 

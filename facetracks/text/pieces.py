@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 
 from facetracks.nouns import Cue
 from facetracks.text.names import could_be_speaker, name_key, parse_speaker
@@ -69,6 +70,15 @@ def cut_cues(cues: list[Cue], cast: set[str]) -> list[Piece]:
     return pieces
 
 
+def runs_on(before: Piece, after: Piece) -> bool:
+    """Whether the punctuation shows a sentence going on. Text without any punctuation shows nothing."""
+    if before.text.endswith((",", "、", "，")):
+        return True
+    unfinished = before.text.endswith(("...", "…")) or not SENTENCE_END.search(before.text[-8:])
+    has_capitals_or_stops = not (before.text + after.text).islower() or SENTENCE_END.search(after.text[-8:])
+    return bool(unfinished and has_capitals_or_stops and after.text.lstrip('.… "')[:1].islower())
+
+
 def _cue_lines(text: str) -> list[str]:
     return BRACKETED.sub(lambda note: note[0].replace("\n", " "), text).split("\n")
 
@@ -80,7 +90,7 @@ def _without_dash(line: str) -> str:
 def _sentences(text: str) -> list[str]:
     masked = BRACKETED.sub(lambda note: "_" * len(note[0]), text)
     edges = [0, *(gap.end() for gap in _SENTENCE_GAP.finditer(masked)), len(text)]
-    return [sentence for start, end in zip(edges, edges[1:], strict=False) if (sentence := text[start:end].strip())]
+    return [sentence for start, end in pairwise(edges) if (sentence := text[start:end].strip())]
 
 
 def _name_tags(lines: list[str], cast: set[str]) -> set[str]:
@@ -92,12 +102,14 @@ def _name_tags(lines: list[str], cast: set[str]) -> set[str]:
     )
     names = cast | set(map(name_key, proper_nouns(map(without_brackets, lines))))
     all_in_capitals = 2 * sum(line.isupper() for line in lines) > len(lines) > 20
-    sounds_capitalised = any(tag[1].isupper() and _SOUND.match(tag[1:-1].split(" ")[-1]) for tag in in_brackets)
+    sounds_capitalised = any(tag[1:3].istitle() and _SOUND.match(tag[1:-1].split(" ")[-1]) for tag in in_brackets)
 
     tags = set()
     for tag, count in with_colon.items():
         name, kind = parse_speaker(tag[:-1])
-        is_known = name_key(name) in names or (kind in ("generic", "group") and len(name.split()) <= 2)
+        is_known = name_key(name) in names or (
+            kind in ("generic", "group") and len(name.split()) <= 2 and "," not in name
+        )
         looks_like_name = name.isupper() and (not all_in_capitals or len(name.split()) <= 2)
         is_short = name.istitle() and len(name.split()) <= 2
         recurs = (count > 1 or len(with_colon) * 4 > len(lines)) and (is_short or name.upper() == name.lower())
@@ -112,6 +124,6 @@ def _name_tags(lines: list[str], cast: set[str]) -> set[str]:
         is_role = kind == "generic" and tag in before_words and len(name.split()) <= 2
         may_be_sound = _SOUND.match(name.split()[-1]) or _SOUND.match(name)
         looks_like_name = name.istitle() and not may_be_sound and (not sounds_capitalised or before_words[tag] > 1)
-        if name_key(name) in names or is_role or looks_like_name or tag.endswith(":"):
+        if name_key(name) in names or is_role or looks_like_name:
             tags.add(tag)
     return tags

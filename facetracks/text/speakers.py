@@ -1,20 +1,22 @@
 """One name for each character, across a season."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from facetracks.nouns import UNKNOWN, Speech
 from facetracks.text.cast_list import CastList
 from facetracks.text.names import ANYBODY, name_key
-from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, Speaker, same_character, shortens
+from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, MAX_TYPO_EDITS, Speaker, same_character
 from facetracks.text.words import plain_words, proper_nouns
 
 MIN_LEAD_SHARE = 0.1  # A role such as "Doctor" with this share of all turns is a lead. Lower pools more extras.
 MIN_LEAD_TURNS = 30
-MIN_ABBREVIATED_SHARE = 0.85  # Of an episode's turns under short names in capitals, for them to be abbreviations.
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,16 @@ def unify_speakers(
     for key in cast_list.ignored & speakers.keys():
         speakers[key].fixed_name = speakers[key].written
     parents = _link(speakers)
-    names = _choose_names(speakers, parents, said)
+    names = _choose_names(speakers, parents)
 
-    spellings_of = Counter(names[key] for key, speaker in speakers.items() for _ in speaker.spellings)
     merges = []
     for key, speaker in speakers.items():
         for spelling in speaker.spellings:
             if key != name_key(names[key]):
-                linked = parents[key][1] if key in parents else "the name in the dialogue or its fuller form"
-                merges.append(Merge(spelling, names[key], "the cast list" if key in cast_list.names else linked))
-            elif spelling != names[key] and spellings_of[names[key]] > 1:
+                # The one key without a parent gave way to a spelling that holds it or is held in it.
+                reason = parents[key][1] if key in parents else "part of the name"
+                merges.append(Merge(spelling, names[key], "the cast list" if key in cast_list.names else reason))
+            elif spelling != names[key] and len(speaker.spellings) > 1:
                 merges.append(Merge(spelling, names[key], "the same letters"))
             if key in leads and key not in fixed:
                 merges.append(Merge(spelling, names[key], "one character, since the role has a lead's share of lines"))
@@ -76,13 +78,11 @@ def _turns(speech: list[Speech]) -> list[Speech]:
 def _leads_among_roles(episodes: Mapping[str, list[Speech]]) -> set[str]:
     turns = [line for speech in episodes.values() for line in _turns(speech)]
     roles = Counter(line.speaker for line in turns if line.kind == "generic")
+    enough = max(MIN_LEAD_TURNS, MIN_LEAD_SHARE * len(turns))
     return {
         name_key(role)
         for role, count in roles.items()
-        if count >= max(MIN_LEAD_TURNS, MIN_LEAD_SHARE * len(turns))
-        and not all(
-            word in ANYBODY or word == "the" or word.isdigit() for word in re.findall(r"\d+|[^\W\d]+", role.lower())
-        )
+        if count >= enough and not re.search(r"\d", role) and not set(plain_words(role)) <= ANYBODY | {"the"}
     }
 
 
@@ -91,7 +91,7 @@ def _gather(
 ) -> dict[str, Speaker]:
     speakers = {key: Speaker(key, fixed_name=name) for key, name in fixed.items()}
     for episode, speech in episodes.items():
-        before, keys = None, []
+        before = None
         for line in _turns(speech):
             key = name_key(line.speaker)
             if key not in ("", UNKNOWN) and (line.kind in ("character", "voice") or key in fixed or key in also):
@@ -100,21 +100,36 @@ def _gather(
                 speaker.scenes.add((episode, line.scene))
                 if before and before.scene == line.scene:
                     speaker.follows[name_key(before.speaker)] += 1
-                keys.append(key if line.speaker.isupper() and len(key) <= MAX_SHORT_FORM_LETTERS else "")
             before = line
-        if sum(map(bool, keys)) >= MIN_ABBREVIATED_SHARE * len(keys) and len(set(keys) - {""}) >= 4:
-            for key in set(keys) - {""}:
-                speakers[key].is_abbreviated = True
     said_words = set(map(name_key, said))
     for speaker in speakers.values():
-        speaker.is_said = all(word in said_words for word in plain_words(speaker.written))
+        speaker.is_said = all(word in said_words for word in speaker.words)
     return speakers
+
+
+def _alike(speakers: dict[str, Speaker]) -> dict[str, list[Speaker]]:
+    """For each key, the few speakers worth comparing it with: a long show has thousands."""
+    keys = list(speakers)
+    by_word, by_initial = defaultdict(set), defaultdict(set)
+    for key, speaker in speakers.items():
+        by_initial[key[0]].add(key)
+        for word in speaker.words:
+            by_word[word].add(key)
+    alike = {}
+    for key, speaker in speakers.items():
+        close = process.extract(key, keys, scorer=OSA.distance, score_cutoff=MAX_TYPO_EDITS, limit=None)
+        others = {other for other, _, _ in close} | set.intersection(*(by_word[word] for word in speaker.words))
+        if len(key) <= MAX_SHORT_FORM_LETTERS:
+            others |= by_initial[key[0]]
+        alike[key] = [speakers[other] for other in sorted(others)]
+    return alike
 
 
 def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
     """For each key that is another's spelling: that key and the reason. A spelling that fits two is left alone."""
     parents: dict[str, tuple[str, str]] = {}
     fixed_in_group = {key: speaker.fixed_name for key, speaker in speakers.items()}
+    alike = _alike(speakers)
     # Slips first, so that a mistyped full name does not make the short name look ambiguous.
     for only_slips in (True, False):
         for odd in sorted(speakers.values(), key=lambda speaker: (speaker.turns, speaker.key)):
@@ -122,7 +137,7 @@ def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
                 continue
             fits = {
                 usual.key: reason
-                for usual in speakers.values()
+                for usual in alike[odd.key]
                 if usual is not odd
                 and usual.key not in parents
                 and (reason := same_character(odd, usual))
@@ -138,35 +153,19 @@ def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
     return parents
 
 
-def _choose_names(
-    speakers: dict[str, Speaker], parents: dict[str, tuple[str, str]], said: Counter[str]
-) -> dict[str, str]:
+def _choose_names(speakers: dict[str, Speaker], parents: dict[str, tuple[str, str]]) -> dict[str, str]:
     groups: dict[str, list[Speaker]] = {}
     for key, speaker in speakers.items():
         while key in parents:
             key = parents[key][0]
         groups.setdefault(key, []).append(speaker)
-    names = {}
+    names: dict[str, str] = {}
     for group in groups.values():
         sound = [s for s in group if s.fixed_name or s.key not in parents or parents[s.key][1] == "part of the name"]
         best = max(sound, key=lambda speaker: (bool(speaker.fixed_name), speaker.turns, -len(speaker.key)))
-        name = best.fixed_name or _full_form(best, said, speakers) or _in_title_case(best.written)
+        name = best.fixed_name or _in_title_case(best.written)
         names |= {speaker.key: name for speaker in group}
     return names
-
-
-def _full_form(speaker: Speaker, said: Counter[str], speakers: dict[str, Speaker]) -> str | None:
-    """What the dialogue calls a speaker whom the transcript only abbreviates."""
-    if not speaker.is_abbreviated:
-        return None
-    as_written = said[speaker.written.title()]
-    has_vowels = bool(set(speaker.key[1:3]) & set("aeiouy"))
-    for word, count in said.most_common():
-        key = name_key(word)
-        fits = shortens(speaker.key, key) and (key.startswith(speaker.key) or not has_vowels)
-        if fits and 2 * count > as_written and key not in speakers:
-            return word
-    return None
 
 
 def _in_title_case(name: str) -> str:
@@ -179,7 +178,7 @@ def _in_title_case(name: str) -> str:
         if letters == "S" and name[match.start() - 1 : match.start()] in ("'", "’"):
             return "s"
         is_initials = len(letters) <= 2 and letters.isascii() and letters not in ("MR", "MS", "DR", "ST")
-        keep = (is_initials and not set(letters) & set("AEIOUY")) or any(map(str.isdigit, letters))
+        keep = (is_initials and not set(letters) & set("AEIOUY")) or re.search(r"\d\D", letters)
         return letters if keep else letters.capitalize()
 
     return re.sub(r"\w+", word, name)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rapidfuzz.distance import OSA
 
@@ -10,6 +11,7 @@ from facetracks.text.words import plain_words
 
 MAX_SHORT_FORM_LETTERS = 4
 MAX_TYPO_SHARE = 0.25  # Of the turns of the right spelling. Higher also merges guests whose name is like a lead's.
+MAX_TYPO_EDITS = 2
 RARE_TURNS = 2
 
 _TITLES = frozenset(
@@ -34,7 +36,6 @@ class Speaker:
     follows: Counter[str] = field(default_factory=Counter)  # How often this speaker answers each other one.
     fixed_name: str = ""  # From cast.toml, a saved cast or a photo folder.
     is_said: bool = False  # Someone uses this very name in the dialogue, so it is no slip of the typist's.
-    is_abbreviated: bool = False  # Comes from a transcript that cuts all its names short.
 
     @property
     def turns(self) -> int:
@@ -48,12 +49,18 @@ class Speaker:
         )
         return self.fixed_name or ranked
 
+    @cached_property
+    def words(self) -> list[str]:
+        """Of the spelling that has this key: an alias is compared as written, not as the name it stands for."""
+        words = plain_words(self.written)
+        return words if "".join(words) == self.key else plain_words(next(iter(self.spellings), self.key))
+
 
 def same_character(odd: Speaker, usual: Speaker) -> str | None:
     """Why `odd` is another spelling of `usual`, or None if it may be somebody else."""
     if odd.follows[usual.key] + usual.follows[odd.key] >= 2:  # They talk to each other.
         return None
-    odd_words, usual_words = plain_words(odd.written), plain_words(usual.written)
+    odd_words, usual_words = odd.words, usual.words
     if _numbers(odd_words) != _numbers(usual_words):
         return None
     if _is_typo(odd, usual, odd_words, usual_words):
@@ -76,6 +83,8 @@ def _numbers(words: list[str]) -> list[str]:
 
 
 def _is_typo(odd: Speaker, usual: Speaker, odd_words: list[str], usual_words: list[str]) -> bool:
+    if odd.turns == 1 and usual.key in (odd.key + "os", odd.key + "vo") and odd.scenes & usual.scenes:
+        return True  # A stray space made the end of the name read as an off-screen mark.
     if len(odd_words) != len(usual_words) or odd.is_said or (odd.turns > usual.turns and not usual.fixed_name):
         return False
     differing = [(a, b) for a, b in zip(odd_words, usual_words, strict=True) if a != b]
@@ -85,9 +94,9 @@ def _is_typo(odd: Speaker, usual: Speaker, odd_words: list[str], usual_words: li
     edits, letters = OSA.distance(wrong, right), max(len(wrong), len(right))
     is_rare = odd.turns <= RARE_TURNS and (odd.turns < usual.turns or bool(usual.fixed_name))
     is_swap = sorted(wrong) == sorted(right)
-    if edits == 2:
+    if edits == MAX_TYPO_EDITS:
         return letters >= 8 and is_rare and wrong[:2] == right[:2]
-    if edits != 1 or letters < 4:
+    if edits != 1 or letters < 4 or wrong == right + "s":
         return False
     # Many real names are one letter apart, most of all short ones and at either end: Mark, Mary; Daniel, Daniela.
     at_an_end = wrong[0] != right[0] or wrong[:-1] == right or right[:-1] == wrong or wrong[:-1] == right[:-1]
@@ -107,11 +116,10 @@ def _is_abbreviation(odd: Speaker, usual: Speaker) -> bool:
         return False
     if odd.key.isascii() and not set(odd.key[:3]) & set("aeiouy"):
         return not odd.is_said
-    if not usual.key.startswith(odd.key) or " " in usual.written:
+    if len(odd.key) < MAX_SHORT_FORM_LETTERS or not usual.key.startswith(odd.key) or len(usual.words) > 1:
         return False
-    if odd.is_abbreviated:
-        return not odd.scenes & usual.scenes
-    return len(odd.key) == MAX_SHORT_FORM_LETTERS and not odd.is_said and not usual.written.isupper()
+    # CARL may be a short name beside CARLOS. Beside Carlos, it comes from a transcript typed another way.
+    return not usual.written.isupper() and not (odd.is_said and odd.scenes & usual.scenes)
 
 
 def _is_part_of_name(odd: Speaker, short: list[str], full: list[str]) -> bool:

@@ -1,7 +1,6 @@
 """Subtitle files and streams as cues."""
 
 import re
-import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -119,13 +118,14 @@ def _cue_body(lines: list[str], is_vtt: bool, *, is_last: bool) -> tuple[list[st
         is_index = lines[last].strip("\ufeff \t").isdigit() and (touches_timing or after_blank)
         if is_index or (is_vtt and touches_timing and after_blank):
             filled.pop()
-    body, strays, in_cue = [], [], True
+    body: list[str] = []
+    strays, in_cue = [], True
     for number in filled:
         line = lines[number].strip()
         if number > 0 and not lines[number - 1].strip():
             if is_vtt and _VTT_ASIDE.match(line):
                 in_cue = False
-            elif line.isdigit() or (is_vtt and lines[number - 1] == "" and body):
+            elif (line.isdigit() and filled != [number]) or (is_vtt and lines[number - 1] == "" and body):
                 strays.append(number)
                 in_cue = False
         if in_cue:
@@ -140,8 +140,8 @@ def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[C
     if states_rate and float(states_rate[1].replace(",", ".")) > 0:
         fps, text = float(states_rate[1].replace(",", ".")), text[states_rate.end() :]
     try:
-        with warnings.catch_warnings(action="ignore"):  # They are about styles, which play no part here.
-            events = pysubs2.SSAFile.from_string(text, fps=fps or DEFAULT_FPS)
+        # Styles play no part here, and pysubs2 refuses a whole file for one that it cannot read.
+        events = pysubs2.SSAFile.from_string(re.sub(r"(?m)^Style:.*", "", text), fps=fps or DEFAULT_FPS)
     except pysubs2.exceptions.FormatAutodetectionError as error:
         raise InputError(path, "holds no timed cues; expected SRT, WebVTT, ASS/SSA or MicroDVD") from error
     except Exception as error:  # pysubs2 lets out whatever its parsers meet in a damaged file.

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from facetracks.errors import InputError
 from facetracks.tables import column_key, read_table, read_text
 from facetracks.text.labelled_lines import LABEL_STYLES, read_labelled_lines
 from facetracks.text.names import could_be_speaker
+from facetracks.text.relabelling import expand_abbreviations, name_introduced
 from facetracks.text.screenplay import read_screenplay
 from facetracks.text.subtitles import MAX_TEXT_BYTES
 from facetracks.text.turns import Draft, Turn, is_scene_heading
@@ -17,10 +18,10 @@ from facetracks.text.web_page import page_text
 from facetracks.text.words import without_markup
 
 COLUMN_SYNONYMS = {
-    "speaker": ("speaker_name", "character", "character_name", "char", "who", "person", "role", "name", "actor", "author"),
-    "text": ("dialogue", "dialog", "line_text", "utterance", "sentence", "speech", "spoken_words", "transcript", "quote", "content", "line", "lines"),
+    "speaker": ("speaker_name", "character", "character_name", "who", "person", "role", "name", "actor", "author"),
+    "text": ("dialogue", "dialog", "line_text", "utterance", "sentence", "speech", "quote", "content", "line", "lines"),
     "scene": ("scene_id", "scene_number", "scene_no", "location"),
-}  # fmt: skip
+}
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".xls", ".xlsx", ".ods")
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|body|pre)\b", re.I)
 
@@ -29,6 +30,7 @@ _WEB_PAGE = re.compile(r"<(?:!doctype html|html|body|pre)\b", re.I)
 class Transcript:
     path: Path
     turns: list[Turn]
+    warnings: list[str] = field(default_factory=list)
 
 
 def read_transcript(path: Path | str) -> Transcript:
@@ -52,7 +54,9 @@ def read_transcript(path: Path | str) -> Transcript:
     turns = [turn for draft in drafts for turn in draft.turns()]
     if not any(turn.speaker for turn in turns):
         raise InputError(path, "names no speakers; expected `Name: line`, a screenplay, or speaker and text columns")
-    return Transcript(path, turns)
+    turns, expanded = expand_abbreviations(turns, without_markup(text))
+    turns, introduced = name_introduced(turns)
+    return Transcript(path, turns, [f"{path}: {note}" for note in (*expanded, *introduced)])
 
 
 def _from_prose(text: str) -> list[Draft]:
