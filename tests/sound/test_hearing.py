@@ -24,7 +24,7 @@ def beeps(seconds, *times):
 
 
 def beep_times(sound):
-    loud = sound.mfcc[:, 0] > sound.mfcc[:, 0].max() - 1.5
+    loud = sound.mfcc[:, 0] > sound.mfcc[:, 0].max() - 3.5
     return sound.start + (np.flatnonzero(np.diff(loud.astype(int)) > 0) + 2) / 100
 
 

@@ -1,0 +1,152 @@
+"""Choose among an episode's subtitles and transcripts. Only here are files opened, and only if there is a choice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+
+import av
+from av.stream import Disposition
+
+from facetracks.errors import InputError
+from facetracks.library.languages import language_code
+from facetracks.library.pairing import Companion, Link
+from facetracks.library.scanning import BITMAP_SUFFIXES, DOCUMENT_SUFFIXES
+from facetracks.library.tags import Tags, read_tags
+from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
+from facetracks.sound.streams import open_container
+from facetracks.text import Subtitles, Transcript, matched_share, read_subtitles, read_transcript
+from facetracks.text.subtitles import BITMAP_ADVICE
+
+FITTING_SHARE = 0.4  # Of words matched. True pairs match over 0.6, other episodes and languages under 0.15.
+FULL_SHARE = 0.35  # Subtitles with fewer cues than this share of others in their language are forced ones, unmarked.
+USUAL_LANGUAGE = "en"  # Of transcripts. It decides only what is tried first.
+PARTIAL = "forced or partial subtitles, which leave out most lines"
+
+
+@dataclass(frozen=True)
+class Option:
+    """A subtitle file, or a stream in the video."""
+
+    path: Path
+    tags: Tags
+    why: str
+    stream: int | None = None
+
+    @property
+    def label(self) -> str:
+        return self.path.name if self.stream is None else f"stream {self.stream} of the video"
+
+
+@dataclass
+class Choice:
+    subtitles: Option | None = None
+    transcript: Companion | None = None
+    share: float | None = None  # Known only if the two were compared.
+    rejected: list[tuple[Option, str]] = field(default_factory=list)
+
+
+def file_options(files: list[Companion], choice: Choice) -> list[Option]:
+    """The files that hold all the dialogue as text, the surest first."""
+    indexed = {file.path.with_suffix("") for file in files if file.path.suffix.casefold() == ".idx"}
+    options = []
+    for file in sorted(files, key=lambda file: file.link):
+        option, suffix = Option(file.path, file.tags, file.link.describe()), file.path.suffix.casefold()
+        if suffix in BITMAP_SUFFIXES or (suffix == ".sub" and file.path.with_suffix("") in indexed):
+            choice.rejected.append((option, BITMAP_ADVICE))
+        elif file.tags.is_partial:
+            choice.rejected.append((option, PARTIAL))
+        else:
+            options.append(option)
+    return options
+
+
+def stream_options(video: Path, choice: Choice) -> list[Option]:
+    options = []
+    try:
+        with open_container(video) as container:
+            for stream in container.streams.subtitles:
+                titled = read_tags(word for word in words_of(stream.metadata.get("title", "")) if word != "no")
+                is_sdh = titled.is_sdh or bool(stream.disposition & Disposition.hearing_impaired)
+                tags = Tags(language_code(stream.language) or titled.language, is_sdh=is_sdh)
+                option = Option(video, tags, "it is text inside the video", stream.index)
+                if not stream.codec_context or not stream.codec_context.codec.text_sub:
+                    choice.rejected.append((option, BITMAP_ADVICE))
+                elif titled.is_partial or stream.disposition & (Disposition.forced | Disposition.comment):
+                    choice.rejected.append((option, PARTIAL))
+                else:
+                    options.append(option)
+    except (InputError, av.FFmpegError):
+        return []  # The stage that decodes the video says what is wrong with it.
+    return options
+
+
+def choose(video: Path, files: list[Companion] | Option, transcripts: list[Companion]) -> Choice:
+    """`files` is the user's own choice of subtitles, or the files to choose from."""
+    choice = Choice()
+    transcripts = sorted(transcripts, key=lambda file: (file.path.suffix.casefold() in DOCUMENT_SUFFIXES, file.link))
+    sure = [file for file in transcripts if _is_surely_a_transcript(file)]
+    if isinstance(files, Option):
+        options = [files]
+    else:
+        options = file_options(files, choice)
+        if not options or (transcripts and all(option.tags.language != USUAL_LANGUAGE for option in options)):
+            options += stream_options(video, choice)
+    choice.subtitles, choice.transcript = next(iter(options), None), next(iter(sure), None)
+    if len(options) <= 1 and len(transcripts) == len(sure) <= 1:
+        return choice
+
+    read = {file: transcript for file in transcripts if (transcript := _transcript(file))} if options else {}
+    for place, (option, subtitles) in enumerate(_full_subtitles(options, choice, prefer_sdh=not read)):
+        if place == 0:
+            choice.subtitles = option
+        if not read:
+            break
+        share, file = max(((_share(subtitles, read[file]), file) for file in read), key=lambda pair: pair[0])
+        if share >= FITTING_SHARE:
+            return replace(choice, subtitles=option, transcript=file, share=share)
+    return choice
+
+
+def _is_surely_a_transcript(file: Companion) -> bool:
+    """Any text may lie beside a lone video; that one is a transcript only if it says so, or proves to fit."""
+    if file.link != Link.ALONE or file.path.suffix.casefold() == ".fountain":
+        return True
+    return not TRANSCRIPT_WORDS.isdisjoint(words_of(f"{file.path.parent.name} {file.path.stem}"))
+
+
+def _full_subtitles(options: list[Option], choice: Choice, *, prefer_sdh: bool) -> Iterator[tuple[Option, Subtitles]]:
+    """The readable, complete options in order of preference, read one language at a time."""
+    sdh_languages = {option.tags.language for option in options if prefer_sdh and option.tags.is_sdh}
+
+    def group(option: Option) -> tuple[bool, bool, bool, str]:
+        language = option.tags.language
+        return language not in sdh_languages, option.stream is not None, language != USUAL_LANGUAGE, language or ""
+
+    for _, alike in groupby(sorted(options, key=group), key=group):
+        read = {}
+        for option in sorted(alike, key=lambda option: option.tags.is_sdh != prefer_sdh):
+            try:
+                read[option] = read_subtitles(option.path, stream=option.stream)
+            except InputError as error:
+                if len(options) > 1:
+                    choice.rejected.append((option, error.cause))
+        for option, subtitles in read.items():
+            if len(subtitles.cues) < FULL_SHARE * max(len(other.cues) for other in read.values()):
+                choice.rejected.append((option, PARTIAL))
+            else:
+                yield option, subtitles
+
+
+def _transcript(file: Companion) -> Transcript | None:
+    try:
+        return read_transcript(file.path)
+    except InputError:
+        return None  # If it is chosen all the same, the stage that reads it says why it cannot be.
+
+
+def _share(subtitles: Subtitles, transcript: Transcript) -> float:
+    try:
+        return matched_share(subtitles, transcript)
+    except InputError:
+        return 0.0

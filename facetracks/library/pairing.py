@@ -1,0 +1,169 @@
+"""Find the videos that a subtitle file, transcript or table of boxes belongs to, from names alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from pathlib import Path
+
+from facetracks.library.scanning import is_text_folder
+from facetracks.library.shows import Video, place
+from facetracks.library.tags import Tags, is_tag, read_tags, split_tags
+from facetracks.library.titles import Numbering, read_title, words_of
+
+
+class Link(IntEnum):
+    """How a file is tied to a video, the surest first."""
+
+    NAME = 0
+    FOLDER = 1
+    NUMBER = 2
+    TITLE = 3
+    ALONE = 4
+
+    def describe(self) -> str:
+        return (
+            "it has the video's name",
+            "its folder has the video's name",
+            "it has the same episode number",
+            "it has the same title",
+            "there is no other video near it",
+        )[self]
+
+
+@dataclass(frozen=True, slots=True)
+class Companion:
+    path: Path
+    link: Link
+    tags: Tags
+
+
+class VideoIndex:
+    """Every folder's videos, however deep, by name, number and title."""
+
+    def __init__(self, videos: list[Video], extras: list[Video]) -> None:
+        self._videos: defaultdict[tuple[Path, Hashable], list[Video]] = defaultdict(list)
+        for video in videos:
+            numbering = video.numbering
+            title = numbering.episode_title if numbering.episode is not None else read_title(video.path.stem).words
+            keys = [
+                (Link.NAME, words_of(video.path.stem)),
+                (Link.NAME, words_of(video.path.name)),
+                (Link.NUMBER, numbering.season, numbering.episode),
+                (Link.NUMBER, numbering.episode),
+                (Link.TITLE, title),
+                Link.ALONE,
+            ]
+            for folder in video.path.parents:
+                for key in keys:
+                    self._videos[folder, key].append(video)
+        for extra in extras:  # They keep their own subtitles from being taken for the programme's.
+            self._videos[extra.path.parent, (Link.NAME, words_of(extra.path.stem))].append(extra)
+
+    def scope(self, path: Path) -> Path:
+        """The nearest folder with videos under it. A file belongs to none outside it."""
+        return next((folder for folder in path.parents if (folder, Link.ALONE) in self._videos), path.parent)
+
+    def match(self, path: Path, stem: str) -> tuple[list[Video], Companion]:
+        """The videos with the surest link to the file. Several different episodes mean that it is ambiguous."""
+        scope = self.scope(path)
+        bare, tags = split_tags(stem)
+        if not any(map(str.isalpha, bare)) and tags and not bare.startswith("0") and self._is_track(path, scope):
+            bare = ""  # The 3 of 3_English counts tracks.
+        numbering = self._numbering(path, bare, scope)
+        for folder in path.parents[: len(path.parents) - len(scope.parents) - 1]:
+            tags += [folder.name] if is_tag(folder.name) else []
+        for link, videos, more_tags in self._candidates(path, stem, bare, numbering, scope):
+            if len({video.identity for video in videos}) > 1 or link == Link.NUMBER:
+                videos = self._narrowed(videos, path, numbering, scope)
+            if videos:
+                return videos, Companion(path, link, read_tags(tags if more_tags is None else more_tags))
+        return [], Companion(path, Link.ALONE, read_tags(tags))
+
+    def episode_of(self, path: Path) -> Hashable:
+        """Equal for the files of one episode, when there is no video to tie them together."""
+        scope, (bare, _) = self.scope(path), split_tags(path.stem)
+        numbering = self._numbering(path, bare, scope)
+        if numbering.episode is None:
+            return path.parent, words_of(bare)
+        return scope, numbering.title.key, numbering.season, numbering.episode
+
+    def _find(self, scope: Path, *key: Hashable) -> list[Video]:
+        return self._videos.get((scope, key), [])
+
+    def _is_track(self, path: Path, scope: Path) -> bool:
+        return bool(re.match(r"\d+_", path.name) or self._find(scope, Link.NAME, words_of(path.parent.name)))
+
+    def _candidates(
+        self, path: Path, stem: str, bare: str, numbering: Numbering, scope: Path
+    ) -> Iterator[tuple[Link, list[Video], list[str] | None]]:
+        """Each link in turn, with its videos and, where the name shows just which words they are, the tags."""
+        if path.parent != scope and not bare:
+            yield Link.FOLDER, self._find(scope, Link.NAME, words_of(path.parent.name)), None
+        words = words_of(stem)
+        for length in range(len(words), 0, -1):
+            rest = list(words[length:])
+            for folder in dict.fromkeys((path.parent, scope)):
+                videos = self._find(folder, Link.NAME, words[:length])
+                if videos and (all(map(is_tag, rest)) or _extends(stem, videos[0])):
+                    beside = [video for video in videos if video.path.parent == path.parent]
+                    yield Link.NAME, beside or videos, rest or (None if path.parent != scope else [])
+        if path.parent != scope:
+            yield Link.FOLDER, self._find(scope, Link.NAME, words_of(path.parent.name)), None
+        if numbering.episode is not None:
+            if numbering.season is not None:
+                yield Link.NUMBER, self._find(scope, Link.NUMBER, numbering.season, numbering.episode), None
+                yield (
+                    Link.NUMBER,
+                    self._find(scope, Link.NUMBER, None, numbering.episode * (numbering.season == 1)),
+                    None,
+                )
+            else:
+                yield Link.NUMBER, self._find(scope, Link.NUMBER, *divmod(numbering.episode, 100)), None
+                yield Link.NUMBER, self._find(scope, Link.NUMBER, numbering.episode), None
+        if title := read_title(bare):
+            namesakes = self._find(scope, Link.TITLE, title.words)
+            yield Link.TITLE, [v for v in namesakes if v.is_episode or v.numbering.title.is_like(title)], None
+        near = self._videos.get((scope, Link.ALONE), [])
+        if len(near) == 1 and _may_belong(path, bare, near[0], scope):
+            yield Link.ALONE, near, None
+
+    def _numbering(self, path: Path, bare: str, scope: Path) -> Numbering:
+        placed = place(path, bare, expect_episode=True)
+        if placed.numbering.title or scope not in placed.home.parents:
+            return placed.numbering
+        # In Transcripts/Show/01x03.txt only the folder names the show.
+        folder = placed.home
+        return placed.numbering if is_text_folder(folder) else replace(placed.numbering, title=read_title(folder.name))
+
+    def _narrowed(self, videos: list[Video], path: Path, numbering: Numbering, scope: Path) -> list[Video]:
+        """Those whose season and show agree with what the file's name and folders say."""
+        if numbering.season is not None:
+            videos = [video for video in videos if video.numbering.season in (None, numbering.season)]
+        if not numbering.title or numbering.episode is None:
+            return videos
+        names = {video: (video.numbering.title, place(video.path).numbering.title) for video in videos}
+        same = [video for video in videos if any(numbering.title.is_same(title) for title in names[video])]
+        alike = [video for video in videos if any(title and numbering.title.is_like(title) for title in names[video])]
+        # A folder inside the show's own may be called anything.
+        only_folder = not read_title(path.stem).is_like(numbering.title) or not place(path).numbering.title
+        return same or alike or [video for video in videos if only_folder and scope.is_relative_to(video.home)]
+
+
+def _extends(stem: str, video: Video) -> bool:
+    """`Film.Director's notes.en` extends `Film`; `Film 2` does not, and `Film.2` may not."""
+    rest = stem[len(video.path.stem) :]
+    is_spaced = video.numbering.episode is not None or rest.startswith(".")
+    return is_spaced and not re.match(r"\W*(?:\d{2,}|e\d)", rest, re.IGNORECASE)
+
+
+def _may_belong(path: Path, bare: str, video: Video, scope: Path) -> bool:
+    """Whether a file can be that of the only video near it: it does not name another episode or film."""
+    if video.path.parent != scope or (path.parent != scope and not any(map(is_text_folder, path.parents[:2]))):
+        return False
+    own = place(path, bare).numbering
+    if own.episode is not None and video.numbering.episode is not None:
+        same_number = own.episode == video.numbering.episode and own.season in (None, video.numbering.season)
+        return same_number and own.title.is_like(video.numbering.title)
+    return not own.title.qualifiers or not video.numbering.title.qualifiers or own.title.is_like(video.numbering.title)

@@ -1,0 +1,98 @@
+"""List the files that may matter, by their names alone."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from facetracks.errors import InputError
+from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
+
+VIDEO_SUFFIXES = {
+    *(".mkv", ".mp4", ".m4v", ".mov", ".avi", ".divx", ".webm", ".wmv", ".asf", ".flv", ".ogv", ".ogm", ".3gp"),
+    *(".mpg", ".mpeg", ".m2v", ".vob", ".ts", ".m2ts", ".mts", ".wtv", ".mxf"),
+}
+BITMAP_SUFFIXES = {".sup", ".idx"}
+SUBTITLE_SUFFIXES = {".srt", ".vtt", ".ass", ".ssa", ".sub", *BITMAP_SUFFIXES}
+DOCUMENT_SUFFIXES = {".pdf", ".doc", ".docx", ".rtf", ".odt"}  # Paired last, so that the reader can say what to do.
+TRANSCRIPT_SUFFIXES = {
+    *(".txt", ".text", ".md", ".html", ".htm", ".fountain", ".spmd", ".csv", ".tsv", ".json", ".jsonl"),
+    *DOCUMENT_SUFFIXES,
+}
+TEXT_FOLDER_WORDS = {"sub", "subs", "subtitle", "subtitles", "captions", "text", "texts", *TRANSCRIPT_WORDS}
+OUTPUT_MARK = ".facetracks"
+
+_SYSTEM_FOLDER = re.compile(
+    r"@eaDir|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|lost\+found|__MACOSX|Plex Versions",
+    re.IGNORECASE,
+)
+_NOT_A_TRANSCRIPT = re.compile(
+    r"(?:.*\.)?(?:truth|faces|tracks|speech|info|mediainfo|chapters|metadata|nfo|live_chat)"
+    r"|(?:.*[. _-])?(?:read[ _-]?me|release[ ._-]?(?:notes?|info))(?:\.\w+)?|licen[cs]e|changelog",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Listing:
+    videos: list[Path] = field(default_factory=list)
+    subtitles: list[Path] = field(default_factory=list)
+    transcripts: list[Path] = field(default_factory=list)
+    boxes: list[Path] = field(default_factory=list)
+    cast_lists: dict[Path, Path] = field(default_factory=dict)  # By the folder that holds them.
+    cast_photos: dict[Path, Path] = field(default_factory=dict)
+    skipped: list[tuple[Path, str]] = field(default_factory=list)
+    problems: list[InputError] = field(default_factory=list)
+    _visited: set[str] = field(default_factory=set)
+
+    def scan(self, top: Path, enter: Callable[[Path], bool] = lambda _: True) -> None:
+        """Add what is under `top`; `enter` chooses among its own subfolders. Links are followed, once and last."""
+        plain, linked = [top], list[Path]()
+        while plain or linked:
+            folder = (plain or linked).pop()
+            for entry in self._entries(folder, is_top=folder == top):
+                path = folder / entry.name
+                if entry.name.startswith((".", "~$")) or _SYSTEM_FOLDER.fullmatch(entry.name):
+                    continue
+                if not os.path.isdir(entry):  # noqa: PTH112 - it never raises, whatever the link or the permissions.
+                    self._add(path)
+                elif entry.name.casefold() == "cast":
+                    self.cast_photos[folder] = path
+                elif folder != top or enter(path):
+                    (linked if entry.is_symlink() else plain).append(path)
+
+    def _entries(self, folder: Path, *, is_top: bool) -> list[os.DirEntry[str]]:
+        real = os.path.realpath(folder)
+        if real in self._visited:
+            return []
+        self._visited.add(real)
+        try:
+            with os.scandir(folder) as found:
+                entries = sorted(found, key=lambda entry: entry.name)
+        except OSError as error:
+            self.problems.append(InputError(folder, f"cannot be listed ({error.strerror})"))
+            return []
+        if not is_top and any(entry.name == OUTPUT_MARK for entry in entries):
+            self.skipped.append((folder, "a folder of facetracks results"))
+            return []
+        return entries
+
+    def _add(self, path: Path) -> None:
+        name, suffix = path.name.casefold(), path.suffix.casefold()
+        if suffix in VIDEO_SUFFIXES:
+            self.videos.append(path)
+        elif suffix in SUBTITLE_SUFFIXES:
+            self.subtitles.append(path)
+        elif name == "boxes.csv" or name.endswith(".boxes.csv"):
+            self.boxes.append(path)
+        elif name == "cast.toml":
+            self.cast_lists[path.parent] = path
+        elif suffix == ".iso":
+            self.skipped.append((path, "a disc image; copy its titles to MKV first"))
+        elif suffix in TRANSCRIPT_SUFFIXES and not _NOT_A_TRANSCRIPT.fullmatch(path.stem):
+            self.transcripts.append(path)
+
+
+def is_text_folder(folder: Path) -> bool:
+    return not TEXT_FOLDER_WORDS.isdisjoint(words_of(folder.name))
