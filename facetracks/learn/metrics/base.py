@@ -38,7 +38,7 @@ class Solution(NamedTuple):
 class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A Mahalanobis metric learnt from labels, pairs or both.
 
-    Subclasses see rows centred and scaled to a mean variance of 1, so no option depends on the data's unit.
+    Subclasses see rows centred and divided by `scale_`, so no option depends on the features' units.
     After `fit`: `components_`, `converged_` and `n_iter_`.
     """
 
@@ -72,11 +72,11 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
         rows = rows - rows[0]  # Exact for constant features, which the mean alone would turn into rounding noise.
         rows -= rows.mean(axis=0)
-        self.scale_ = float(np.linalg.norm(rows) / np.sqrt(rows.size)) or 1.0
+        self.scale_ = self._scale(np.einsum("ij,ij->j", rows, rows) / len(rows))
         rows /= self.scale_
         solution = self._solve(rows, self._supervision(rows, given), width)
         if solution is None:
-            solution = Solution(principal_axes(rows, width), converged=False)
+            solution = Solution(principal_axes(rows * self.scale_, width) * self.scale_, converged=False)
             problem = "needs both similar and dissimilar rows, and keeps the Euclidean metric"
         else:
             problem = f"stopped after {solution.n_iter} iterations without converging; raise max_iter or tol"
@@ -96,6 +96,10 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def get_mahalanobis_matrix(self) -> np.ndarray:
         check_is_fitted(self)
         return self.components_.T @ self.components_
+
+    def _scale(self, variances: np.ndarray) -> np.ndarray:
+        """Each feature's deviation. One that is constant but for rounding gets the largest, and stays negligible."""
+        return np.sqrt(np.where(variances > 1e-20 * variances.max(), variances, variances.max() or 1.0))
 
     def _supervision(self, X: np.ndarray, given: Supervision) -> Supervision:
         """The given pairs, after those that the labels imply."""
@@ -133,6 +137,7 @@ _RANGES: dict[str, tuple[Any, ...]] = {
     "regularization": (Real, 0),
     "n_anchors": (Integral, 2),
     "group_size": (Integral, 2),
+    "spread": (Real, 0),
     "gamma": (Real, 0),
     "t": (Real, 0, 1),
     "push": (Real, 0, 1),

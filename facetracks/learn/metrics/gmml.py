@@ -13,7 +13,7 @@ class GMML(MetricLearner):
 
     Args:
         t: 0 only whitens the similar pairs; raising it stretches the directions that part dissimilar ones.
-        regularization: Added to both scatters' diagonals. Raising it draws M towards the Euclidean metric.
+        regularization: The share of the mean variance added to both scatters. Raising it draws M towards Euclidean.
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
@@ -24,6 +24,10 @@ class GMML(MetricLearner):
         self.regularization = regularization
         self.n_pairs = n_pairs
         self.random_state = random_state
+
+    def _scale(self, variances: np.ndarray) -> np.ndarray:
+        """One scale for all features: unlike the other objectives, this one would change with their ratios."""
+        return np.full(len(variances), np.sqrt(variances.mean()) or 1.0)
 
     def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution:
         root = matrix_power(scatter(X, supervision.similar), 0.5, self.regularization)

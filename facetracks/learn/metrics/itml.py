@@ -11,6 +11,8 @@ from facetracks.learn.pairs import Seed, scatter, squared_distances
 from facetracks.learn.solvers import Run, lbfgs
 
 BOUND_PERCENTILES = (5, 95)
+# In many dimensions those percentiles are so close that noise alone nearly meets them, and nothing is learnt.
+BOUND_FACTORS = (0.25, 1)
 
 
 class ITML(MetricLearner):
@@ -21,9 +23,9 @@ class ITML(MetricLearner):
 
     Args:
         gamma: The cost of moving bounds, for each row in the pairs. Raising it follows the pairs more than the prior.
-        prior: "identity", "covariance" for the inverse covariance, or a positive definite matrix.
-        bounds: The squared distances (upper for similar, lower for dissimilar). None takes the 5th and 95th
-            percentiles of the pairs under the prior. The values used are `bounds_`.
+        prior: "covariance" for the inverse covariance, "identity", or a positive definite matrix.
+        bounds: The squared distances (upper for similar, lower for dissimilar). None takes a quarter of the 5th
+            percentile, and the 95th, of the pairs under the prior. The values used are `bounds_`.
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
@@ -31,7 +33,7 @@ class ITML(MetricLearner):
         self,
         *,
         gamma: float = 1.0,
-        prior: str | ArrayLike = "identity",
+        prior: str | ArrayLike = "covariance",
         bounds: tuple[float, float] | None = None,
         n_pairs: int | None = 10_000,
         max_iter: int = 300,
@@ -56,7 +58,7 @@ class ITML(MetricLearner):
         if not movable.any():
             return None
         pairs, same = pairs[movable], same[movable]
-        default = np.percentile(distances[movable], BOUND_PERCENTILES)
+        default = np.percentile(distances[movable], BOUND_PERCENTILES) * BOUND_FACTORS
         self.bounds_ = np.asarray(default if self.bounds is None else self.bounds, dtype=float)
         if self.bounds_.shape != (2,) or not 0 < self.bounds_[0] <= self.bounds_[1] < np.inf:
             raise ValueError(f"bounds must be two positive numbers, the smaller first, but is {self.bounds!r}")
@@ -67,19 +69,22 @@ class ITML(MetricLearner):
         loss = partial(itml_loss, rows @ basis, pairs, same, self.bounds_, cost, basis @ basis)
         run = Run(self.max_iter, self.tol)
         point, converged = lbfgs(loss, np.eye(width).ravel(), run)
-        return Solution(point.reshape(width, width) @ basis @ root, converged, run.n_iter)
+        return Solution(point.reshape(width, width) @ basis @ root.T, converged, run.n_iter)
 
     def _prior_root(self, X: np.ndarray) -> np.ndarray:
+        """R such that the prior is the Euclidean metric of X R."""
         identity = np.eye(X.shape[1])
         if isinstance(self.prior, str):
             if self.prior not in ("identity", "covariance"):
                 raise ValueError(f'prior must be "identity", "covariance" or a matrix, but is {self.prior!r}')
-            return self.scale_ * identity if self.prior == "identity" else matrix_power(X.T @ X / len(X), -0.5)
+            if self.prior == "identity":
+                return np.diag(self.scale_)
+            # The ridge is about the error of a covariance from so few rows.
+            return matrix_power(X.T @ X / len(X), -0.5, X.shape[1] / len(X))
         prior = np.asarray(self.prior, dtype=float)
         if prior.shape != identity.shape or not np.allclose(prior, prior.T) or np.linalg.eigvalsh(prior)[0] <= 0:
             raise ValueError(f"prior must be a symmetric positive definite matrix of shape {identity.shape}")
-        size = np.trace(prior)
-        return self.scale_ * np.sqrt(size) * matrix_power(prior / size, 0.5)
+        return self.scale_[:, None] * np.linalg.cholesky(prior)
 
 
 def itml_loss(

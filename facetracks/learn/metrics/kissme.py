@@ -13,7 +13,7 @@ class KISSME(MetricLearner):
 
     Args:
         n_components: Principal components to keep; None keeps all. Fewer need fewer pairs.
-        regularization: Added to both covariances' diagonals. Raising it trusts directions of low variance less.
+        regularization: The share of each feature's variance added to both covariances. Raising it fits less noise.
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
@@ -31,7 +31,8 @@ class KISSME(MetricLearner):
         self.random_state = random_state
 
     def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution:
-        axes = principal_axes(X, width)
+        # PCA is of the features as given; QR makes the same subspace orthonormal for the scaled ones.
+        axes = np.linalg.qr((principal_axes(X * self.scale_, width) * self.scale_).T)[0].T
         together, apart = (
             matrix_power(axes @ scatter(X, pairs) @ axes.T, -1, self.regularization)
             for pairs in (supervision.similar, supervision.dissimilar)

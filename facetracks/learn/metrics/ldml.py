@@ -19,7 +19,8 @@ class LDML(MetricLearner):
 
     Args:
         n_components: The rank of M; None leaves it full.
-        regularization: The cost of trace(M), divided by the rows in the pairs. Raising it gives softer probabilities.
+        regularization: The cost of trace(M) on standardised features, divided by the number of rows in the pairs.
+            Raising it fits less noise, and softens the probabilities.
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
@@ -27,7 +28,7 @@ class LDML(MetricLearner):
         self,
         *,
         n_components: int | None = None,
-        regularization: float = 1.0,
+        regularization: float = 10.0,
         n_pairs: int | None = 10_000,
         max_iter: int = 300,
         tol: float = 1e-3,

@@ -24,7 +24,7 @@ class LMNN(MetricLearner):
         n_neighbors: Targets for each labelled row, chosen by Euclidean distance.
         push: The weight of impostors; the targets get 1 - push.
         n_components: The rank of M; None leaves it full.
-        regularization: The cost of trace(M). Raising it trusts directions of low variance less.
+        regularization: The cost of trace(M) on standardised features. Raising it fits less noise.
         n_anchors: The most labelled rows to use, drawn at random; None takes all.
         group_size: Impostors are sought within random groups of up to this many rows. Time grows in proportion.
     """
@@ -58,7 +58,7 @@ class LMNN(MetricLearner):
     def _solve(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
         labels, similar, dissimilar = supervision
         anchors = generator(self.random_state).permutation(np.flatnonzero(labels >= 0))[: self.n_anchors]
-        neighbours = target_neighbours(X[anchors], labels[anchors], self.n_neighbors)
+        neighbours = target_neighbours(X[anchors] * self.scale_, labels[anchors], self.n_neighbors)
         owners, slots = np.nonzero(neighbours >= 0)
         targets = np.vstack([anchors[np.column_stack([owners, neighbours[owners, slots]])], similar])
         if not len(targets) or not (len(dissimilar) or len(np.unique(labels[anchors])) > 1):

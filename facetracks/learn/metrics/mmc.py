@@ -1,6 +1,7 @@
 """Mahalanobis metric for clustering (Xing, Ng, Jordan and Russell, 2002)."""
 
 import numpy as np
+from scipy.optimize import brentq
 
 from facetracks.learn.metrics.base import RIDGE, MetricLearner, Solution, Supervision, matrix_power
 from facetracks.learn.metrics.descent import compact
@@ -17,7 +18,9 @@ class MMC(MetricLearner):
 
     Args:
         diagonal: Only weigh the features.
-        regularization: The cost of trace(M). Raising it trusts directions of low variance less.
+        spread: The cost of the 4-norm of M's eigenvalues, taken where the similar scatter is the identity. 0 is the
+            paper's problem, whose optimum keeps very few directions; raising it keeps more.
+        regularization: The share of each feature's variance added to the similar scatter. Raising it fits less noise.
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
@@ -25,13 +28,15 @@ class MMC(MetricLearner):
         self,
         *,
         diagonal: bool = False,
+        spread: float = 7.0,
         regularization: float = 0.01,
-        n_pairs: int | None = 10_000,
+        n_pairs: int | None = 30_000,
         max_iter: int = 300,
         tol: float = 1e-3,
         random_state: Seed = 0,
     ) -> None:
         self.diagonal = diagonal
+        self.spread = spread
         self.regularization = regularization
         self.n_pairs = n_pairs
         self.max_iter = max_iter
@@ -47,7 +52,7 @@ class MMC(MetricLearner):
         rows, pairs = compact(X, supervision.dissimilar)
         if not squared_distances(rows, pairs).any():
             return None
-        problem = Spreading(rows @ whitening, pairs, self.diagonal)
+        problem = Spreading(rows @ whitening, pairs, self.diagonal, self.spread)
         run = Run(self.max_iter, 0, lambda point: run.n_iter % CHECK_EVERY == 0 and problem.gap(point) <= self.tol)
         start = np.ones(width) if self.diagonal else np.eye(width).ravel()
         point = lbfgs(problem, start / np.sqrt(width), run)[0]
@@ -56,13 +61,13 @@ class MMC(MetricLearner):
 
 
 class Spreading:
-    """|L|^2 / 2 - log(mean dissimilar distance), on rows whose similar scatter is the identity.
+    """(trace(M) + spread * |M|_4) / 2 - log(mean dissimilar distance), where the similar scatter is the identity.
 
     Both parts only rescale with L, so the minimiser solves the constrained problem up to a factor.
     """
 
-    def __init__(self, X: np.ndarray, pairs: np.ndarray, diagonal: bool) -> None:
-        self.X, self.pairs, self.diagonal = X, pairs, diagonal
+    def __init__(self, X: np.ndarray, pairs: np.ndarray, diagonal: bool, spread: float) -> None:
+        self.X, self.pairs, self.diagonal, self.spread = X, pairs, diagonal, spread
 
     def distances(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mapped = self.X * point if self.diagonal else self.X @ point.reshape(self.X.shape[1], -1).T
@@ -70,14 +75,23 @@ class Spreading:
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         mapped, distances = self.distances(point)
-        loss = point @ point / 2 - np.log(max(distances.mean(), 1e-300))
-        return loss, point - self._moment(mapped, distances).ravel()
+        cost, gradient = self._cost(point)
+        return cost / 2 - np.log(max(distances.mean(), 1e-300)), gradient - self._moment(mapped, distances).ravel()
 
     def gap(self, point: np.ndarray) -> float:
         """A bound, by concavity, on the share by which any M of the same cost could raise the mean distance."""
         moment = self._moment(self.X, self.distances(point)[1])
-        best = moment.max() if self.diagonal else np.linalg.eigvalsh(moment)[-1]
-        return float(best * (point @ point) - 1) / 2
+        gains = moment if self.diagonal else np.linalg.eigvalsh(moment)
+        top = gains.max()  # The most that a unit of cost can gain is the cost's dual norm of the moment.
+        best = brentq(lambda t: np.linalg.norm(np.maximum(gains / top - t, 0), 4 / 3) - self.spread * t, 0, 1) * top
+        return float(best * self._cost(point)[0] - 1) / 2
+
+    def _cost(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """The cost and half of its gradient."""
+        L = point.reshape(self.X.shape[1], -1)
+        seventh = point**7 if self.diagonal else (np.linalg.matrix_power(L @ L.T, 3) @ L).ravel()
+        norm = max((point @ seventh) ** 0.25, 1e-50)
+        return point @ point + self.spread * norm, point + self.spread / norm**3 * seventh
 
     def _moment(self, left: np.ndarray, distances: np.ndarray) -> np.ndarray:
         products = distances * distances.sum()
