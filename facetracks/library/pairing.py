@@ -44,14 +44,18 @@ class VideoIndex:
 
     def __init__(self, videos: list[Video], extras: list[Video]) -> None:
         self._videos: defaultdict[tuple[Path, Hashable], list[Video]] = defaultdict(list)
+        self._own_titles = {video.path: place(video.path).numbering.title for video in videos + extras}
         for video in videos:
             numbering = video.numbering
             title = numbering.episode_title if numbering.episode is not None else read_title(video.path.stem).words
             keys = [
                 (Link.NAME, words_of(video.path.stem)),
                 (Link.NAME, words_of(video.path.name)),
-                (Link.NUMBER, numbering.season, numbering.episode),
-                (Link.NUMBER, numbering.episode),
+                *(
+                    (Link.NUMBER, number, title_key)
+                    for number in ((numbering.season, numbering.episode), numbering.episode)
+                    for title_key in (numbering.title.key, None)
+                ),
                 (Link.TITLE, title),
                 Link.ALONE,
             ]
@@ -75,7 +79,7 @@ class VideoIndex:
         for folder in path.parents[: len(path.parents) - len(scope.parents) - 1]:
             tags += [folder.name] if is_tag(folder.name) else []
         for link, videos, more_tags in self._candidates(path, stem, bare, numbering, scope):
-            if len({video.identity for video in videos}) > 1 or link == Link.NUMBER:
+            if link == Link.NUMBER or any(video.path.parent != path.parent for video in videos):
                 videos = self._narrowed(videos, path, numbering, scope)
             if videos:
                 return videos, Companion(path, link, read_tags(tags if more_tags is None else more_tags))
@@ -111,17 +115,9 @@ class VideoIndex:
                     yield Link.NAME, beside or videos, rest or (None if path.parent != scope else [])
         if path.parent != scope:
             yield Link.FOLDER, self._find(scope, Link.NAME, words_of(path.parent.name)), None
-        if numbering.episode is not None:
-            if numbering.season is not None:
-                yield Link.NUMBER, self._find(scope, Link.NUMBER, numbering.season, numbering.episode), None
-                yield (
-                    Link.NUMBER,
-                    self._find(scope, Link.NUMBER, None, numbering.episode * (numbering.season == 1)),
-                    None,
-                )
-            else:
-                yield Link.NUMBER, self._find(scope, Link.NUMBER, *divmod(numbering.episode, 100)), None
-                yield Link.NUMBER, self._find(scope, Link.NUMBER, numbering.episode), None
+        for number in _readings(numbering):
+            for title_key in (numbering.title.key, None):  # The first spares a search of every show in the folder.
+                yield Link.NUMBER, self._find(scope, Link.NUMBER, number, title_key), None
         if title := read_title(bare):
             namesakes = self._find(scope, Link.TITLE, title.words)
             yield Link.TITLE, [v for v in namesakes if v.is_episode or v.numbering.title.is_like(title)], None
@@ -143,12 +139,28 @@ class VideoIndex:
             videos = [video for video in videos if video.numbering.season in (None, numbering.season)]
         if not numbering.title or numbering.episode is None:
             return videos
-        names = {video: (video.numbering.title, place(video.path).numbering.title) for video in videos}
-        same = [video for video in videos if any(numbering.title.is_same(title) for title in names[video])]
-        alike = [video for video in videos if any(title and numbering.title.is_like(title) for title in names[video])]
+        titled = [
+            (video, title)
+            for video in videos
+            for title in {video.numbering.title, self._own_titles[video.path]}
+            if title
+        ]
+        alike = [(video, title) for video, title in titled if numbering.title.is_like(title)]
+        if best := [video for video, title in alike if numbering.title.is_same(title)] or [v for v, _ in alike]:
+            return list({video.path: video for video in best}.values())
         # A folder inside the show's own may be called anything.
         only_folder = not read_title(path.stem).is_like(numbering.title) or not place(path).numbering.title
-        return same or alike or [video for video in videos if only_folder and scope.is_relative_to(video.home)]
+        return [video for video in videos if only_folder and scope.is_relative_to(video.home)]
+
+
+def _readings(numbering: Numbering) -> list[Hashable]:
+    """The (season, episode) or lone episode numbers that a name may stand for, the likeliest first."""
+    season, episode = numbering.season, numbering.episode
+    if episode is None:
+        return []
+    if season is None:
+        return [divmod(episode, 100), episode]
+    return [(season, episode), *([(None, episode)] if season == 1 else [])]
 
 
 def _extends(stem: str, video: Video) -> bool:

@@ -82,9 +82,9 @@ def find_extras(videos: list[Video], root: Path, texts: Iterable[Path]) -> dict[
     for video in videos:
         for folder in video.path.parents[:3]:
             is_a_show = folder == video.home and video.season_folder  # There is a show called Extras.
-            if _EXTRAS_FOLDER.fullmatch(folder.name) and root in folder.parents and not is_a_show:
-                if folder.parent in homes or folder.name.casefold().startswith("sample"):
-                    extras[video.path] = f"in a folder of extras ({folder.name})"
+            is_beside_one = folder.parent in homes or folder.name.casefold().startswith("sample")
+            if _EXTRAS_FOLDER.fullmatch(folder.name) and root in folder.parents and is_beside_one and not is_a_show:
+                extras[video.path] = f"in a folder of extras ({folder.name})"
         if has_extra_name(video.path) and video.path.parent in folders:
             number = (video.home, video.numbering.season, video.numbering.episode)
             if video.numbering.episode is None or number in numbers:  # An episode may be called The Sample.

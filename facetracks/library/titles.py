@@ -27,10 +27,10 @@ _PERHAPS_NUMBERED = [
         rf"\b{_EPISODE}[ -]?(?P<episode>\d{{1,4}})\b",
         rf" - (?!{_YEAR})(?P<episode>\d{{2,4}})(?:v\d)?\b",
         r"\b(?P<episode>0\d{1,3})\b",
-        rf"(?<= )(?<![xh] )(?P<episode>[1-9][0-3]\d)(?= {_RELEASE}\b)",
+        rf"(?<= )(?!26[45])(?P<episode>[1-9][0-3]\d)(?= {_RELEASE}\b)",
     )
 ]
-_BARE_NUMBER = re.compile(rf"(?<![xXhH] )\b(?!{_YEAR})(?P<episode>\d{{1,4}})\b")
+_BARE_NUMBER = re.compile(rf"\b(?!{_YEAR}|(?<=[xXhH] )26[45])(?P<episode>\d{{1,4}})\b")
 _SEASON_FOLDER = re.compile(
     rf"\b(?:{_SEASON}[ -]*|s)(?P<season>\d{{1,4}})\b|^(?P<before>\d{{1,2}}) ?{_SEASON}$|^specials?$", re.IGNORECASE
 )

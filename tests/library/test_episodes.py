@@ -1,0 +1,257 @@
+import random
+
+import av
+import pytest
+from av.stream import Disposition
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facetracks.errors import FacetracksError, InputError
+from facetracks.library import find_episodes
+from facetracks.library.languages import language_code
+from facetracks.library.titles import read_numbering
+
+
+def make(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    return root
+
+
+def lines(language, count=30):
+    """Made-up dialogue; two languages share no words."""
+    chance = random.Random(language)
+    return [" ".join("".join(chance.choices("abcdeghiknorstu", k=5)) for _ in range(6)) for _ in range(count)]
+
+
+def srt(language, count=30):
+    cues = enumerate(lines(language, count))
+    return "".join(f"{n + 1}\n00:00:{n:02},000 --> 00:00:{n:02},900\n{line}\n\n" for n, line in cues)
+
+
+def script(language):
+    return "".join(f"{('Ada', 'Bram')[n % 2]}: {line}\n" for n, line in enumerate(lines(language)))
+
+
+def only(path, **given):
+    (episode,) = find_episodes(path, **given).episodes
+    return episode
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "season", "episode"),
+    [
+        ("Harbour (2007) - S01E03 - The 4x40 Relay", "harbour", 1, 3),
+        ("Harbour.Lights.s02e10e11.720p.HDTV.x264-GRP", "harbourlights", 2, 10),
+        ("harbour_1x03", "harbour", 1, 3),
+        ("Harbour S01.E03", "harbour", 1, 3),
+        ("Harbour Season 1 Episode 3", "harbour", 1, 3),
+        ("series-1-episode-3-the-storm", "", 1, 3),
+        ("[Group] Harbour - 03 [1920x1080]", "harbour", None, 3),
+        ("[Group] Harbour S2 - 03v2", "harbour", 2, 3),
+        ("harbour.103.hdtv", "harbour", None, 103),
+        ("Harbour 2019-03-04", "harbour", 2019, 304),
+        ("Harbour Ep. 12", "harbour", None, 12),
+        ("24 S01E03", "24", 1, 3),
+        ("1899 S01E03", "1899", 1, 3),
+        ("Гавань.S01E03", "гавань", 1, 3),
+        ("Harbour 2 (1999) 1920x1080", "harbour2", None, None),
+        ("Harbour.2049.2017.1080p.x264", "harbour2049", None, None),
+        ("Harbour Wars Episode 4 (1977)", "harbourwarsepisode4", None, None),
+    ],
+)
+def test_names(name, title, season, episode):
+    numbering = read_numbering(name)
+    assert (numbering.title.key, numbering.season, numbering.episode) == (title, season, episode)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "code"),
+    [("ger", "de"), ("DEU", "de"), ("German", "de"), ("pt-BR", "pt"), ("Greek", "el"), ("nob", "no"), ("und", None)],
+)
+def test_languages(spelling, code):
+    assert language_code(spelling) == code
+
+
+LAYOUTS = {
+    "plex": ("H (2007)/Season 01/H S01E0#.mkv", "H (2007)/Season 01/H S01E0#.en.srt", "H (2007)/Transcripts/1x0#.txt"),
+    "kodi": ("Harbour/Harbour 1x0#.AVI", "Harbour/harbour 1X0#.ENG.SRT", "Harbour/Harbour 1x0#.transcript.html"),
+    "release": (
+        "Harbour.S01.1080p/Harbour.S01E0#.1080p-GRP.mp4",
+        "Harbour.S01.1080p/Subs/Harbour.S01E0#.1080p-GRP/2_English.srt",
+        "scripts/Harbour - S01E0# - Title.txt",
+    ),
+    "folder each": ("Harbour S01E0#/video.mp4", "Harbour S01E0#/English.srt", "Harbour S01E0#/transcript.txt"),
+    "scrambled release": ("Harbour.S01E0#-G/g-xq#z.mkv", "Harbour.S01E0#-G/Subs/2_eng.srt", "Harbour 1x0#.txt"),
+    "bare numbers": ("H/Season 2/0# - A.mkv", "H/Season 2/Subs/0#.en.srt", "H/Transcripts/Season 2/Episode #.txt"),
+    "packed numbers": ("H/Season 2/H S02E0#.mkv", "H/Season 2/H.20#.en.vtt", "H/fan pages/020#.html"),
+    "initials": ("The Long Harbour S01E0#.mkv", "Subs/English/tlh-s01e0#.ass", "Transcripts/Long Harbour/1x0#.csv"),
+    "episode titles": ("H S01E0# - Tide #b.mkv", "H S01E0# - Tide #b.en.sdh.srt", "Transcripts/Tide #b.txt"),
+    "accents": ("Caf\u00e9 S01E0#.mkv", "Cafe\u0301 S01E0#.en.srt", "cafe s01e0#.txt"),
+    "unnumbered": ("Season 1/Tide#.mkv", "Season 1/Tide#.en.srt", "Season 1/Tide#.txt"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_layouts(tmp_path, layout):
+    expected = [tuple(tmp_path / name.replace("#", number) for name in layout) for number in "123"]
+    library = find_episodes(make(tmp_path, *(path for files in expected for path in files)))
+    assert [(episode.video, episode.subtitles, episode.transcript) for episode in library.episodes] == expected
+    assert {episode.language for episode in library.episodes} == {"en"}
+    assert len({episode.show for episode in library.episodes}) == 1
+    assert library.problems == library.skipped == []
+
+
+@pytest.mark.parametrize(
+    "shows",
+    [
+        [["A/Season 1/S01E01", "A/Season 2/A.2007.S02E01", "A/Specials/Gala"], ["B/Season 1/S01E01"]],
+        [["Quay S01E01", "quay.2x01", "The.Quay.2007.S03E01"], ["Quay Nights S01E01"], ["Dock S01E01"]],
+        [["Quay (1963) S01E01"], ["Quay (2005) S01E01"], ["Dock US S01E01"], ["Dock (UK) S01E01"]],
+        [["Quay (US)/Quay S01E01", "Quay (US)/Quay.US.S01E02"], ["Quay (UK)/Quay S01E01"]],
+        [["Quay.S01.720p/Quay.S01E01", "Quay.S02.720p/02", "Quay.S03E01-G/g1x"], ["Dock.S01/Dock.S01E01"]],
+        [["Quay (1999)"], ["Quay 2 (2001)"], ["Quay (2020)"], ["Dock"], ["Dock 2"], ["Dock 3"]],
+        [["Quay (1999)/Quay (1999) - 1080p", "Quay (1999)/Quay (1999) - 4K"], ["Dock/film"], ["Pier/film"]],
+        [["Quay 09", "Quay 10"], ["Dock cd1", "Dock cd2"]],
+        [["Season 1/Quay S01E01"], ["Season 1/Dock S01E02"]],
+        [["One/Quay S01E01"], ["Two/Quay S01E01"]],
+    ],
+)
+def test_which_videos_share_a_cast(tmp_path, shows):
+    found = {}
+    for episode in find_episodes(make(tmp_path, *(f"{name}.mkv" for show in shows for name in show))).episodes:
+        found.setdefault(episode.show, set()).add(episode.name)
+    assert sorted(map(sorted, found.values())) == sorted(map(sorted, shows))
+
+
+def test_texts_do_not_cross_to_another_show_or_film(tmp_path):
+    videos = ["Quay S01E01.mkv", "Pier/Season 1/S01E02.mkv", "Films/Reef.mkv", "Films/Cove.mkv"]
+    strays = ["Dock S01E01.srt", "Jetty/Season 1/S01E02.srt", "Quay S01E010.txt", "Quay S02E01.txt", "Films/Reef 2.srt"]
+    library = find_episodes(make(tmp_path, *videos, *strays))
+    assert [(episode.subtitles, episode.transcript) for episode in library.episodes] == [(None, None)] * 4
+    assert {path for path, _ in library.skipped} == {tmp_path / name for name in strays}
+
+
+def test_what_is_skipped(tmp_path):
+    kept = ["Extras/Season 1/Extras S01E01", "Q/Q S01E01", "Q/Q.S01E02.The.Sample", "Q/holiday-clip"]
+    skipped = [
+        "Q/Q S01E01-sample.mkv",
+        "Q/Featurettes/a.mkv",
+        "Q/Sample/q.mkv",
+        "Q/cast-interview.mkv",
+        "Q/trailer.mp4",
+    ]
+    unseen = ["Q/._Q S01E01.mkv", ".trash/a.mkv", "@eaDir/a.mkv", "out/.facetracks/x", "out/a.mp4", "Q/trailer.srt"]
+    texts = ["Q/holiday-clip.srt", "Q/Q S01E01.truth.csv", "Q/Q S01E01.nfo", "Q/Q S01E01.info.json", "Q/README.txt"]
+    make(tmp_path, *(f"{name}.mkv" for name in kept), *skipped, *unseen, *texts)
+    (tmp_path / "Q/loop").symlink_to(tmp_path)
+    library = find_episodes(tmp_path)
+    assert {episode.name for episode in library.episodes} == set(kept)
+    assert not any(episode.transcript for episode in library.episodes)
+    assert {path for path, _ in library.skipped} == {tmp_path / name for name in [*skipped, "out"]}
+
+
+def test_forced_and_bitmap_subtitles_are_never_taken(tmp_path):
+    library = find_episodes(make(tmp_path, "a.mkv", "a.en.forced.srt", "a.idx", "a.sub", "a.en.sup"))
+    assert library.episodes[0].subtitles is None
+    assert [why.split()[0] for _, why in library.skipped] == ["forced", "bitmap", "bitmap", "bitmap"]
+
+
+def test_the_full_subtitles_in_the_transcripts_language_win(tmp_path):
+    make(tmp_path, "a.mkv", "Subs/a/5_French.srt")
+    (tmp_path / "Subs/a/2_French.srt").write_text(srt("fr", 3))
+    (tmp_path / "Subs/a/3_English.srt").write_text(srt("en"))
+    (tmp_path / "Subs/a/4_French.srt").write_text(srt("fr"))
+    (tmp_path / "a.txt").write_text(script("fr"))
+    (tmp_path / "a.html").write_text(script("de"))
+    episode = only(tmp_path)
+    assert (episode.subtitles.name, episode.language, episode.transcript.name) == ("4_French.srt", "fr", "a.txt")
+    assert "100% of the subtitles' words" in episode.reasons[2]
+
+
+def test_without_a_transcript_speaker_tags_win(tmp_path):
+    for name in ("a.en.srt", "a.en.hi.srt", "a.hi.srt"):
+        (make(tmp_path, "a.mkv") / name).write_text(srt("en"))
+    assert only(tmp_path).subtitles.name == "a.en.hi.srt"
+
+
+def test_a_stray_text_beside_a_film_must_fit(tmp_path):
+    (make(tmp_path, "Reef (1999).mkv") / "reef-grp.srt").write_text(srt("en"))
+    (tmp_path / "site.txt").write_text("Video: x264\nAudio: AAC\nSize: 2 GB\n")
+    assert only(tmp_path).transcript is None
+    (tmp_path / "draft.txt").write_text(script("en"))
+    assert only(tmp_path).transcript.name == "draft.txt"
+
+
+def test_streams_inside_the_video(tmp_path):
+    tracks = [("eng", 30, Disposition.forced), ("ger", 30, Disposition.default), ("eng", 2, 0), ("eng", 30, 0)]
+    with av.open(str(tmp_path / "a.mkv"), "w") as video:
+        packets = []
+        for number, (language, count, disposition) in enumerate(tracks):
+            (source := tmp_path / f".{number}.srt").write_text(srt(language, count))
+            with av.open(str(source)) as cues:
+                stream = video.add_stream_from_template(cues.streams[0])
+                stream.metadata["language"], stream.disposition = language, disposition
+                packets += [(stream, packet) for packet in cues.demux() if packet.size]
+        for stream, packet in packets:
+            packet.stream = stream
+            video.mux(packet)
+    (tmp_path / "a.txt").write_text(script("eng"))
+    (tmp_path / "a.fr.srt").write_text(srt("fr"))
+    episode = only(tmp_path)
+    assert (episode.subtitles, episode.subtitle_stream, episode.language) == (episode.video, 3, "en")
+
+
+def test_one_video_finds_its_shows_files_and_leaves_its_neighbours_alone(tmp_path):
+    season = ["Q S01E01.mkv", "Q S01E01.boxes.csv", "Q S01E02.mkv", "Q S01E02.srt", "Q S01E03.srt", "Q S01E03.txt"]
+    make(tmp_path / "Q", "cast.toml", "cast/Ada/1.jpg", "Transcripts/1x01.txt", *(f"Season 1/{n}" for n in season))
+    library = find_episodes(tmp_path / "Q/Season 1/Q S01E01.mkv")
+    (episode,) = library.episodes
+    assert (episode.name, episode.show, episode.subtitles, library.problems) == ("Q S01E01", "Q", None, [])
+    files = (episode.transcript, episode.boxes, episode.cast_list, episode.cast_photos)
+    assert [path.name for path in files] == ["1x01.txt", "Q S01E01.boxes.csv", "cast.toml", "cast"]
+    (problem,) = find_episodes(tmp_path / "Q/Season 1").problems
+    assert str(problem).endswith("Q S01E03.srt: found no video for these subtitles and Q S01E03.txt")
+
+
+def test_a_cast_belongs_to_one_show(tmp_path):
+    library = find_episodes(make(tmp_path, "Quay S01E01.mkv", "Dock S01E01.mkv", "cast.toml", "1x01.txt"))
+    assert [(episode.cast_list, episode.transcript) for episode in library.episodes] == [(None, None)] * 2
+    assert "never share a cast" in library.skipped[0][1]
+    assert "could belong to Dock S01E01.mkv or Quay S01E01.mkv" in str(library.problems[0])
+
+
+def test_a_cast_makes_unnumbered_videos_one_show(tmp_path):
+    episodes = find_episodes(make(tmp_path, "pilot.mkv", "finale.mkv", "cast.toml")).episodes
+    assert [(episode.show, episode.cast_list.name) for episode in episodes] == [(episodes[0].show, "cast.toml")] * 2
+
+
+def test_overrides(tmp_path):
+    make(tmp_path, "a.mkv", "a.srt", "a.txt", "b.mkv", "x.de.forced.srt", "y.txt")
+    episode = only(tmp_path / "a.mkv", subtitles=tmp_path / "x.de.forced.srt", transcript=tmp_path / "y.txt")
+    assert (episode.subtitles.name, episode.language, episode.transcript.name) == ("x.de.forced.srt", "de", "y.txt")
+    with pytest.raises(FacetracksError, match="for one video"):
+        find_episodes(tmp_path, transcript=tmp_path / "y.txt")
+    with pytest.raises(InputError, match=r"z\.txt: no such file"):
+        find_episodes(tmp_path / "a.mkv", transcript=tmp_path / "z.txt")
+
+
+def test_names_are_unique_and_in_natural_order(tmp_path):
+    episodes = find_episodes(make(tmp_path, "a.mkv", "a.mp4", "a.srt", "e10.mkv", "e9.mkv")).episodes
+    assert [episode.name for episode in episodes] == ["a.mkv", "a.mp4", "e9", "e10"]
+    assert episodes[0].subtitles == episodes[1].subtitles == tmp_path / "a.srt"
+
+
+WORDS = ["a", "B", "S01E01", "1x02", "Season 1", "03", "(1999)", "en", "Subs", "sample", "-", ".", " ", "²", "mkv", "/"]
+NAMES = st.tuples(st.lists(st.sampled_from(WORDS), max_size=5), st.sampled_from(["mkv", "mp4", "srt", "txt"]))
+
+
+@given(st.lists(NAMES, max_size=12))
+def test_any_folder_gives_each_episode_its_own_place(tmp_path_factory, names):
+    root = tmp_path_factory.mktemp("any")
+    paths = ["/".join(filter(None, (part.strip(".") for part in "".join(words).split("/")))) for words, _ in names]
+    make(root, *(f"{path}_.{suffix}" for path, (_, suffix) in zip(paths, names, strict=True)))
+    episodes = find_episodes(root).episodes
+    assert len({episode.name.casefold() for episode in episodes}) == len(episodes)
+    assert all(episode.show and episode.video.is_file() for episode in episodes)
