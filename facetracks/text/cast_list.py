@@ -34,7 +34,7 @@ def read_cast_list(path: Path | str) -> CastList:
     settings = {key.lower(): value for key, value in document.items()}
     if strange := [key for key in settings if key not in _KEYS]:
         raise InputError(path, f"has the unknown key {strange[0]!r}; the keys are {', '.join(_KEYS)}")
-    if settings.get("version", VERSION) != VERSION:
+    if str(settings.get("version", VERSION)) != str(VERSION):
         raise InputError(path, f"has version {settings['version']!r}, and this facetracks reads version {VERSION}")
     aliases = settings.get("aliases", {})
     if not isinstance(aliases, dict):

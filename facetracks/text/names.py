@@ -88,6 +88,7 @@ def parse_speaker(label: str) -> tuple[str, SpeakerKind]:
     if BRACKETED.fullmatch(label):
         label = label[1:-1]
     name = _CONTINUED.sub("", " ".join(without_brackets(label).split())).strip(' :*_^"')
+    name = re.sub(r"(?<=[^\W\d_]{4})\.$", "", name)  # A full stop, not that of "Jr." or an initial.
     off_screen = any(pattern.search(label) for pattern in (OFF_SCREEN_NOTE, _OFF_SCREEN_SUFFIX))
     shortened = _OFF_SCREEN_SUFFIX.sub("", name)
     if not name_key(shortened):

@@ -103,6 +103,7 @@ def _name_tags(lines: list[str], cast: set[str]) -> set[str]:
     names = cast | set(map(name_key, proper_nouns(map(without_brackets, lines))))
     all_in_capitals = 2 * sum(line.isupper() for line in lines) > len(lines) > 20
     sounds_capitalised = any(tag[1:3].istitle() and _SOUND.match(tag[1:-1].split(" ")[-1]) for tag in in_brackets)
+    tags_in_mixed_case = 4 * sum(count for tag, count in with_colon.items() if not tag.isupper()) > len(lines)
 
     tags = set()
     for tag, count in with_colon.items():
@@ -112,7 +113,7 @@ def _name_tags(lines: list[str], cast: set[str]) -> set[str]:
         )
         looks_like_name = name.isupper() and (not all_in_capitals or len(name.split()) <= 2)
         is_short = name.istitle() and len(name.split()) <= 2
-        recurs = (count > 1 or len(with_colon) * 4 > len(lines)) and (is_short or name.upper() == name.lower())
+        recurs = (count > 1 or tags_in_mixed_case) and (is_short or name.upper() == name.lower())
         if could_be_speaker(tag[:-1]) and (is_known or looks_like_name or recurs):
             tags.add(tag)
             names.add(name_key(name))

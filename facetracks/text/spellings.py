@@ -1,5 +1,6 @@
 """When two spellings are one character."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,7 @@ MAX_TYPO_SHARE = 0.25  # Of the turns of the right spelling. Higher also merges 
 MAX_TYPO_EDITS = 2
 RARE_TURNS = 2
 
+_Y_ENDING = re.compile(r"(?:ie|ey)$")  # Transcribers spell by ear: Rosie, Rosey, Rosy.
 _TITLES = frozenset(
     plain_words("the dr doctor mr sir ser lord king queen captain prof professor detective agent officer")
 )
@@ -94,6 +96,8 @@ def _is_typo(odd: Speaker, usual: Speaker, odd_words: list[str], usual_words: li
     edits, letters = OSA.distance(wrong, right), max(len(wrong), len(right))
     is_rare = odd.turns <= RARE_TURNS and (odd.turns < usual.turns or bool(usual.fixed_name))
     is_swap = sorted(wrong) == sorted(right)
+    if letters >= 5 and _Y_ENDING.sub("y", wrong) == _Y_ENDING.sub("y", right) and not odd.scenes & usual.scenes:
+        return True
     if edits == MAX_TYPO_EDITS:
         return letters >= 8 and is_rare and wrong[:2] == right[:2]
     if edits != 1 or letters < 4 or wrong == right + "s":

@@ -42,6 +42,7 @@ class _Page(HTMLParser):
 
 def page_text(page: str) -> str:
     parser = _Page()
-    parser.feed(page.replace("<![", "<!"))  # Word's `<![if ...]>` sections can make HTMLParser fail.
+    # HTMLParser can fail on Word's `<![if ...]>` sections, and takes quadratic time over tags that never close.
+    parser.feed(re.sub(r"<(?!!--|[^<>]*>)", "&lt;", page.replace("<![", "<!")))
     parser.close()
     return "".join(parser.parts)

@@ -14,9 +14,13 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _LETTERS = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+"
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:['’‘`´]{_LETTERS})*")
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f'’‘`´]")
+# OCR gives "we' re", and text stripped of its punctuation "we re".
+_SPLIT_CONTRACTION = re.compile(r"['’]? (?=(?:m|s|t|d|re|ll|ve)(?![\w'’.-]))")
 _TAG = re.compile(r"</?[A-Za-z][^<>]{0,300}>|<\d[\d:.]{3,12}>")
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0b\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+)
 _MID_SENTENCE_WORD = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]{2,})")
 
 BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|（[^（）]*）|【[^【】]*】")
@@ -64,7 +68,7 @@ def plain_words(text: str) -> list[str]:
 
 def match_keys(text: str) -> list[str]:
     """The words as they are compared between subtitles and transcript."""
-    return [key for word in _WORD.findall(text) for key in _keys(word)]
+    return [key for word in _WORD.findall(_SPLIT_CONTRACTION.sub("'", text)) for key in _keys(word)]
 
 
 def proper_nouns(texts: Iterable[str]) -> Counter[str]:

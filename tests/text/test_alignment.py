@@ -86,6 +86,11 @@ def test_two_speakers_without_a_dash_or_punctuation():
     assert speakers(["is the ferry late\nit sank", "again"], lines) == ["Ada", "Ben", "Ada"]
 
 
+def test_slips_of_ocr_and_spoken_forms_still_match():
+    transcript = transcript_of([("Ada", "I'll say we're going to sail, all right? Don't stop rowing.")])
+    assert matched_share(subtitles_of(["l'Il say we' re gonna sail, alright? don t stop rowin'"]), transcript) == 1
+
+
 def test_a_dash_decides_between_equal_words():
     lines = [("Ada", "Do you know the way?"), ("Ben", "Yes."), ("Ada", "Yes, but in the dark?")]
     assert speakers(["- Do you know the way?\n- Yes.", "But in the dark?"], lines) == ["Ada", "Ben", "Ada"]

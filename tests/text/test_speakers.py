@@ -82,6 +82,11 @@ def test_a_season_shares_its_names_and_keeps_the_kinds():
     ]  # fmt: skip
 
 
+def test_an_ending_spelled_by_ear_in_another_episode():
+    unified, _ = unify_speakers({"1": apart(["Rosie"] * 9), "2": apart(["Rosey"] * 8)})
+    assert unified["2"][0].speaker == "Rosie"
+
+
 def test_known_spellings_win_and_never_merge():
     assert set(names(apart(["MARGOT"] * 4 + ["MRAGOT"]), known=["Margot Vane"])) == {"Margot Vane"}
     assert set(names(apart(["Margot"] * 9 + ["Margit"]), known=["Margot", "Margit"])) == {"Margot", "Margit"}
