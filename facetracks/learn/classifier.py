@@ -17,12 +17,16 @@ from facetracks.learn.inputs import check_weights, read_labels, read_links, weig
 from facetracks.learn.objective import Regularisers
 from facetracks.learn.options import check_choice, check_number
 from facetracks.learn.pairs import UNLABELLED, Seed, generator
-from facetracks.learn.selection import MOST_SCORES, N_FOLDS, assign_folds, choose_l2
+from facetracks.learn.selection import CrossValidation, content_ranks
 from facetracks.learn.solvers import SOLVERS, Run
 from facetracks.learn.targets import Targets, shares
 from facetracks.learn.training import Model, train
 
 FLOATS = [np.float64, np.float32]
+# kernel="auto" tries kernels only with enough labels to compare them, and few enough rows to afford them.
+FEWEST_LABELS = 100
+MOST_ROWS = 5000
+SEARCH_PROTOTYPES = 500  # More make the search slower; the decay that it finds carries over to more prototypes.
 
 
 class JointClassifier(ClassifierMixin, BaseEstimator):
@@ -36,11 +40,13 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
     Args:
         mu: Raising it moves boundaries away from unlabelled rows, at the risk of confident mistakes.
         gamma, eta: Raising them trusts cannot-links and must-links more against the labels.
-        l2: Weight decay; "auto" cross-validates the labelled term. The value used is `l2_`.
+        l2: Weight decay; "auto" cross-validates the labelled term. The value used is `l2_`. With labels alone,
+            "auto" also multiplies the fitted weights by `sharpness_`, to calibrate the probabilities.
         l1: Raising it sets more weights to exactly 0.
         label_noise: The share of labels taken to be random. Raising it lets the other rows overrule a label.
         class_weight: None, "balanced" or a dict from class to weight.
-        kernel: "linear", "poly" or "rbf".
+        kernel: "linear", "poly", "rbf", or "angular", which is rbf on the rows' directions from their mean.
+            "auto" is linear unless l2 is "auto" too and rbf or angular cross-validates clearly better.
         n_prototypes: Rows that span a kernel. More fit finer boundaries, and take longer.
         kernel_width: Relative to the rows' variance. Raising it makes the kernel more nearly linear.
         dropout: The share of features hidden at random in training.
@@ -50,14 +56,14 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         solver: "lbfgs", "cg", "rprop", or with mini-batches "nesterov" or "rmsprop".
         max_iter: For each of the two stages: the labelled term alone, then the whole loss.
 
-    After `fit`: `classes_`, `coef_`, `intercept_`, `l2_`, `converged_`, `n_iter_` and `loss_history_`, a dict from
-    each term's name to its weighted value at the start and after each iteration of the last stage.
+    After `fit`: `classes_`, `coef_`, `intercept_`, `l2_`, `kernel_`, `converged_`, `n_iter_` and `loss_history_`,
+    a dict from each term's name to its weighted value at the start and after each iteration of the last stage.
     """
 
     def __init__(
         self,
         *,
-        mu: float = 0.2,
+        mu: float = 0.5,
         gamma: float = 1.0,
         eta: float = 1.0,
         l2: float | str = "auto",
@@ -65,8 +71,8 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         label_noise: float = 0.0,
         class_weight: dict[Any, float] | str | None = None,
         fit_intercept: bool = True,
-        kernel: str = "linear",
-        n_prototypes: int = 500,
+        kernel: str = "auto",
+        n_prototypes: int = 1000,
         kernel_width: float = 1.0,
         degree: int = 2,
         dropout: float = 0.0,
@@ -141,16 +147,11 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         )
 
         rng = generator(self.random_state)
-        self.kernel_map_ = None
-        if self.kernel != "linear":
-            others = np.flatnonzero((weights > 0) & (label_weight == 0))
-            prototypes = choose_prototypes(rows, np.flatnonzero(label_weight), others, self.n_prototypes, rng)
-            self.kernel_map_ = KernelMap(self.kernel, self.kernel_width, self.degree, rows, shares(weights), prototypes)
-        design = Design.build(self._features(rows), shares(weights), bool(self.fit_intercept))
-        self.l2_ = self._choose_l2(rows, design, targets, weights, rng) if self.l2 == "auto" else float(self.l2)
+        design = self._choose_features(rows, targets, shares(weights), rng)
         models = [self._train(rows, design, targets, rng) for _ in range(self.n_models)]
 
-        self.coef_, self.intercept_ = design.split(np.mean([model.weights for model in models], axis=0))
+        mean = np.mean([model.weights for model in models], axis=0)
+        self.coef_, self.intercept_ = design.split(self.sharpness_ * mean)
         self.n_iter_ = max(1, *(model.n_iter for model in models))
         self.converged_ = all(model.converged for model in models)
         history = models[0].history
@@ -177,20 +178,36 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self._features(validate_data(self, X, dtype=FLOATS, reset=False)) @ self.coef_.T + self.intercept_
+        rows = validate_data(self, X, dtype=FLOATS, reset=False)
+        return _mapped(rows, self.kernel_map_) @ self.coef_.T + self.intercept_
 
-    def _features(self, X: np.ndarray) -> np.ndarray:
-        return X if self.kernel_map_ is None else self.kernel_map_(X)
+    def _choose_features(
+        self, X: np.ndarray, targets: Targets, weights: np.ndarray, rng: np.random.Generator
+    ) -> Design:
+        """Sets `kernel_`, `kernel_map_`, `l2_` and `sharpness_`."""
+        seed = int(rng.integers(2**31))
 
-    def _choose_l2(
-        self, X: np.ndarray, design: Design, targets: Targets, weights: np.ndarray, rng: np.random.Generator
-    ) -> float:
-        labelled = np.flatnonzero(targets.label_weight)
-        rows = np.sort(rng.permutation(labelled)[: MOST_SCORES // max(targets.n_classes, 100)])
-        sample = targets.labelled(rows)
-        folds = assign_folds(X[rows], sample, N_FOLDS)
-        l2 = choose_l2(design.take(rows), sample, folds, weights[rows].sum(), self.label_noise)
-        return l2 * len(rows) / len(labelled)
+        def build(kernel: str, n_prototypes: int) -> tuple[KernelMap | None, Design]:
+            mapping = None
+            if kernel != "linear":
+                prototypes = choose_prototypes(X, targets.label_weight > 0, weights > 0, n_prototypes, seed)
+                mapping = KernelMap(kernel, self.kernel_width, self.degree, X, weights, prototypes)
+            return mapping, Design.build(_mapped(X, mapping), weights, bool(self.fit_intercept))
+
+        kernels = ["linear" if self.kernel == "auto" else self.kernel]
+        if self.l2 == "auto":
+            validation = CrossValidation(X, targets, self.label_noise, rng)
+            if self.kernel == "auto" and validation.n_held >= FEWEST_LABELS and len(X) <= MOST_ROWS:
+                kernels += ["rbf", "angular"]
+            trials = [validation.search(build(name, min(self.n_prototypes, SEARCH_PROTOTYPES))[1]) for name in kernels]
+            best = int(np.argmax([0, *(validation.gain(trial, trials[0]) for trial in trials[1:])]))
+            self.kernel_, self.l2_ = kernels[best], trials[best].l2
+            # Entropy and links sharpen the scores themselves, by an amount that was not validated.
+            self.sharpness_ = 1.0 if targets.beyond_labels else trials[best].sharpness
+        else:
+            self.kernel_, self.l2_, self.sharpness_ = kernels[0], float(self.l2), 1.0
+        self.kernel_map_, design = build(self.kernel_, self.n_prototypes)
+        return design
 
     def _train(self, X: np.ndarray, design: Design, targets: Targets, rng: np.random.Generator) -> Model:
         seed = int(rng.integers(2**31))
@@ -200,13 +217,13 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         if self.early_stopping:
             rows = np.flatnonzero(targets.label_weight)
             n_folds = round(1 / self.validation_fraction)
-            held_out = rows[assign_folds(X[rows], targets.labelled(rows), n_folds, seed) == n_folds - 1]
+            held_out = rows[content_ranks(X[rows], targets.labels[rows], seed) % n_folds == n_folds - 1]
         regularisers = Regularisers(self.l2_, self.l1, self.dropout, self.label_noise)
         run = Run(self.max_iter, self.tol, learning_rate=self.learning_rate, batch_size=self.batch_size, seed=seed)
         return train(design, targets, regularisers, self.solver, run, held_out, self.patience)
 
     def _check_options(self) -> None:
-        check_choice(self.kernel, "kernel", ("linear", "poly", "rbf"))
+        check_choice(self.kernel, "kernel", ("auto", "linear", "poly", "rbf", "angular"))
         check_choice(self.solver, "solver", SOLVERS)
         for name in ("mu", "gamma", "eta", "l1", "tol", *(() if self.l2 == "auto" else ("l2",))):
             check_number(getattr(self, name), name, Real, 0)
@@ -217,3 +234,7 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         for name in ("label_noise", "dropout"):
             check_number(getattr(self, name), name, Real, 0, 0.99)
         check_number(self.validation_fraction, "validation_fraction", Real, 0.001, 0.5)
+
+
+def _mapped(X: np.ndarray, kernel_map: KernelMap | None) -> np.ndarray:
+    return X if kernel_map is None else kernel_map(X)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
+from sklearn.preprocessing import normalize
 
 from facetracks.learn.pairs import blocks
 
@@ -22,12 +23,15 @@ def moments(X: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 @dataclass(frozen=True)
 class Design:
-    """Features ready for a solver: with an intercept, they are centred and end in a constant, unpenalised column."""
+    """Features ready for a solver: with an intercept, they are centred and end in a constant column.
+
+    The intercept decays like any weight. Left free, it lets entropy and candidate sets give every row to one class.
+    """
 
     X: np.ndarray
     mean: np.ndarray
     spread: float  # The root of the features' mean variance, and the value of the constant column.
-    penalised: np.ndarray
+    is_feature: np.ndarray
     variances: np.ndarray  # Along `axes`, or along the columns if there are none.
     axes: np.ndarray | None
 
@@ -62,15 +66,15 @@ class Design:
 
     def split(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients (classes, features) and intercepts for the features as they were given."""
-        coefficients = weights[self.penalised]
-        return coefficients.T, self.spread * weights[~self.penalised].sum(axis=0) - self.mean @ coefficients
+        coefficients = weights[self.is_feature]
+        return coefficients.T, self.spread * weights[~self.is_feature].sum(axis=0) - self.mean @ coefficients
 
 
 class KernelMap:
     """Kernel values to prototypes, whitened so that weight decay is the norm of the function (Nyström's method).
 
     Rows are centred and scaled to a mean squared length of 1. Then poly is (1 + a.b / width)^degree and rbf is
-    exp(-|a - b|^2 / (2 width)).
+    exp(-|a - b|^2 / width). angular is rbf after each centred row is scaled to length 1.
     """
 
     def __init__(
@@ -93,14 +97,15 @@ class KernelMap:
         rows, prototypes = (X - self.mean) / self.length, (self.prototypes - self.mean) / self.length
         if self.kernel == "poly":
             return polynomial_kernel(rows, prototypes, degree=self.degree, gamma=1 / self.width, coef0=1)
-        return rbf_kernel(rows, prototypes, gamma=1 / (2 * self.width))
+        if self.kernel == "angular":
+            rows, prototypes = normalize(rows), normalize(prototypes)
+        return rbf_kernel(rows, prototypes, gamma=1 / self.width)
 
 
-def choose_prototypes(
-    X: np.ndarray, labelled: np.ndarray, others: np.ndarray, count: int, rng: np.random.Generator
-) -> np.ndarray:
+def choose_prototypes(X: np.ndarray, labelled: np.ndarray, usable: np.ndarray, count: int, seed: int) -> np.ndarray:
     """Up to `count` distinct rows at random; labelled rows get half of the places if they can fill them."""
-    labelled, others = rng.permutation(labelled), rng.permutation(others)
+    rng = np.random.default_rng(seed)
+    labelled, others = rng.permutation(np.flatnonzero(labelled)), np.flatnonzero(usable & ~labelled)
     first = (count + 1) // 2
     order = np.concatenate([labelled[:first], rng.permutation(np.concatenate([labelled[first:], others]))])
     order = order[: 4 * count]  # Room to pass over duplicates.

@@ -32,7 +32,8 @@ def joint_loss(
         log_p, p = _softmax(X[block] @ weights)
         entropy, slope = _entropy_term(log_p, p, targets.entropy_weight[block])
         terms["entropy"] += entropy
-        terms["labelled"] += _labelled_term(log_p, p, targets, block, label_noise, slope)
+        if (weight := targets.label_weight[block]).any():
+            terms["labelled"] += float(weight @ _labelled_term(log_p, p, targets, block, label_noise, slope))
         if linked:
             probabilities[block], slopes[block] = p, slope
         else:
@@ -52,6 +53,12 @@ def joint_loss(
             slope += slopes[block]
             gradient += X[block].T @ slope
     return terms, gradient
+
+
+def row_losses(weights: np.ndarray, X: np.ndarray, targets: Targets, label_noise: float = 0) -> np.ndarray:
+    """Each labelled row's loss, without its weight."""
+    log_p, p = _softmax(X @ weights)
+    return _labelled_term(log_p, p, targets, slice(None), label_noise, np.zeros_like(p))
 
 
 def _softmax(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -78,11 +85,9 @@ def _entropy_term(log_p: np.ndarray, p: np.ndarray, weight: np.ndarray) -> tuple
 
 def _labelled_term(
     log_p: np.ndarray, p: np.ndarray, targets: Targets, block: slice, noise: float, slope: np.ndarray
-) -> float:
-    """The term's value; its slope with respect to the scores is added to `slope`."""
+) -> np.ndarray:
+    """Each row's unweighted loss. The term's slope with respect to the scores is added to `slope`."""
     labels, weight = targets.labels[block], targets.label_weight[block]
-    if not weight.any():
-        return 0.0
     sure, unsure = np.flatnonzero(labels >= 0), np.flatnonzero(labels == AMBIGUOUS)
     log_mass, set_size = np.zeros(len(p)), np.ones(len(p))
     log_mass[sure] = log_p[sure, labels[sure]]
@@ -101,4 +106,4 @@ def _labelled_term(
     slope[sure, labels[sure]] -= trust[sure]
     if targets.candidates is not None:
         slope[unsure] -= trust[unsure, None] * posterior
-    return float(-weight @ log_likelihood)
+    return -log_likelihood

@@ -30,7 +30,7 @@ class Objective:
         self.terms: dict[str, float] = {}  # Of the latest full evaluation.
         self.corner = L1_CORNER / design.spread
         decay = regularisers.l2 + regularisers.l1 * design.spread
-        curvatures = design.variances * CURVATURE / targets.n_classes + decay * design.penalised
+        curvatures = design.variances * CURVATURE / targets.n_classes + decay
         self._steps = (curvatures + 1e-9 * curvatures.max())[:, None] ** -0.5
 
     def weights(self, point: np.ndarray) -> np.ndarray:
@@ -68,7 +68,6 @@ class Objective:
         return terms | {"penalty": penalty}, (self._steps * self.design.to_axes(gradient)).ravel()
 
     def _penalty(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = weights * self.design.penalised[:, None]
         l2, l1 = self.regularisers.l2, self.regularisers.l1
         value, gradient = l2 / 2 * np.vdot(weights, weights), l2 * weights
         if l1:
@@ -80,5 +79,5 @@ class Objective:
     def _drop(self, X: np.ndarray, seed: list[int]) -> np.ndarray:
         if not self.regularisers.dropout:
             return X
-        rates = (self.regularisers.dropout * self.design.penalised).astype(X.dtype)
+        rates = (self.regularisers.dropout * self.design.is_feature).astype(X.dtype)
         return X * (np.random.default_rng(seed).random(X.shape, np.float32) >= rates) / (1 - rates)

@@ -68,7 +68,7 @@ def train(
     for objective in stages:
         model = _minimise(objective, model.weights, solver, run, stopping)
     if regularisers.l1:  # Inside the rounded corner, the slope is below l1: the exact optimum there is 0.
-        model.weights[(np.abs(model.weights) < stages[0].corner) & design.penalised[:, None]] = 0
+        model.weights[np.abs(model.weights) < stages[0].corner] = 0
     return model
 
 
