@@ -14,12 +14,18 @@ LABEL_STYLES = (
     re.compile(rf"{_LEAD}[\[【]([^\[\]【】]{{1,40}})[\]】]:?\s*(\S.*)"),  # [Name] line
     re.compile(rf"{_LEAD}((?:[^\t()]|{_NOTE}){{1,40}}?)(?:\t| [-–—] )\s*(\S.*)"),  # Name - line
 )
+MIN_PARAGRAPH_SHARE = 0.9  # Of labels after a blank line, for one that is not to be suspect.
 MIN_TURNS_OF_A_REGULAR = 3  # A label seen this often is a name even in lower case or in the middle of a line.
 
 
 def read_labelled_lines(lines: list[str], style: re.Pattern[str]) -> list[Draft]:
     lines = [line.replace("**", "").strip() for line in lines]
-    labels = Counter(parse_speaker(match[1])[0] for line in lines if (match := _labelled(line, style)))
+    found = {number: match[1] for number, line in enumerate(lines) if (match := _labelled(line, style))}
+    if not found:
+        return []
+    labels = Counter(parse_speaker(label)[0] for label in found.values())
+    after_blank = sum(not lines[number - 1] for number in found)
+    turns_are_paragraphs = after_blank >= max(MIN_PARAGRAPH_SHARE * len(found), 10)
     regulars = {label.casefold() for label, count in labels.items() if count >= MIN_TURNS_OF_A_REGULAR}
     names = {name_key(label) for label in labels if not label.islower()} | set(map(name_key, regulars))
     mostly_lower = 2 * sum(count for label, count in labels.items() if label.islower()) > labels.total()
@@ -27,8 +33,11 @@ def read_labelled_lines(lines: list[str], style: re.Pattern[str]) -> list[Draft]
     drafts: list[Draft] = []
     current: Draft | None = None
     scene = 0
-    for line in _one_turn_a_line(lines, regulars):
+    for line in _one_turn_a_line(lines, regulars) if regulars else lines:
         match = _labelled(line, style) or _mistyped_label(line, regulars)
+        if match and turns_are_paragraphs and current and current.lines and labels[parse_speaker(match[1])[0]] == 1:
+            is_wrapped = not match[1].isupper() and _runs_on(current.lines, line)
+            match = None if is_wrapped else match  # Speech that happens to have a colon in it.
         if not line:
             current = current if current and not current.lines else None  # A name alone waits for its line.
         elif is_scene_heading(line):

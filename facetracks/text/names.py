@@ -128,6 +128,6 @@ def could_be_speaker(label: str) -> bool:
     name = " ".join(without_brackets(label).split())
     if not any(letter.isalpha() for letter in name) or not name[0].isalnum() or _NO_SPEAKER.match(name):
         return False
-    if re.search(r"[!?;=<>()\[\]{}。！？，]|[^\W\d_]{5}\. |\.\.", name):
+    if re.search(r":.|[!?;=<>()\[\]{}。！？，]|[^\W\d_]{5}\. |\.\.", name):
         return False
     return all(len(person.split()) <= MAX_NAME_WORDS for person in _JOINED.split(name))

@@ -74,6 +74,8 @@ def _from_rows(rows: Iterable[tuple[str, str, str]]) -> list[Draft]:
         last_place = place or last_place
         if could_be_speaker(label):
             drafts.append(Draft(label, scene, [without_markup(text)]))
+        elif (whole := LABEL_STYLES[0].match(label)) and could_be_speaker(whole[1]):
+            drafts.append(Draft(whole[1], scene, [whole[2], without_markup(text)]))  # Cut at a later colon.
         elif not place:
             scene += is_scene_heading(label) or is_scene_heading(text)
     return drafts

@@ -25,6 +25,7 @@ def lines(path):
         ("table.html", "<table><tr><td>Ada</td><td>Who is it?</td><tr><td>Ben</td><td>The keeper.</td></table>"),
         ("cells.html", "<table><tr><td><p>Ada:</p></td><td><p>Who is it?</p><tr><td>Ben:<td>The keeper.</table>"),
         ("tabs.tsv", "Line\tName\tText\n1\tAda\tWho is it?\n2\tBen\t<i>The keeper.</i>"),
+        ("scraped.csv", "speaker,text\nAda: Who is,it?\nBen,The keeper."),
         ("rows.jsonl", '{"Character": "Ada", "line": "Who is it?"}\n{"Character": "Ben", "line": "The keeper."}\n'),
         ("columns.json", '{"speaker": ["Ada", "Ben"], "text": ["Who is it?", "The keeper."]}'),
     ],
@@ -59,6 +60,11 @@ def test_a_regulars_label_is_found_when_mistyped_or_run_into_a_line(saved):
     assert lines(saved("slips.txt", text))[3:] == [
         ("BEN", "Four."), ("ADA", "Five."), ("BEN", "Six."), ("ADA", "Seven."), ("Ada", "Eight."),
     ]  # fmt: skip
+
+
+def test_a_wrapped_line_with_a_colon_is_no_new_speaker(saved):
+    text = "Ada: Yes.\n\n" * 12 + "Ben: Remember\nRule One: no matches.\n"
+    assert lines(saved("rule.txt", text))[-1] == ("Ben", "Remember Rule One: no matches.")
 
 
 def test_a_speaker_can_leave_the_screen_in_mid_turn(saved):
