@@ -1,0 +1,1 @@
+"""What the picture and the texts say about who a track is."""

@@ -1,0 +1,149 @@
+"""Weak labels: the probability that a track shows a character, from who speaks while it is on screen.
+
+Each track chooses among its candidates and "somebody else" by a softmax over weighted cues. The first round sees
+only the track itself; later rounds add what the tracks around it and in its thread were taken for in the round before.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetracks.evidence.weak_candidates import Candidates
+from facetracks.evidence.weak_context import Context
+from facetracks.evidence.weak_cues import Cues, activity, framing_cues, lip_cues, stillness
+from facetracks.evidence.weak_timeline import sample_faces
+from facetracks.evidence.weak_weights import WEIGHTS
+from facetracks.nouns import Speech
+
+Weights = Mapping[str, Sequence[float]]  # By cue, a weight for each round.
+ROUNDS = 2
+
+# How the speaking network's mean log-odds during a speaker's lines become evidence. These are set, not fitted.
+NETWORK_NEUTRAL = -0.2  # A mean that is as common among listeners as among speakers.
+NETWORK_SLOPE = 2.0
+NETWORK_MOST_FOR = 6.0
+NETWORK_MOST_AGAINST = 4.0  # Less, because the network misses speakers in profile or in the dark.
+NETWORK_SURE_SECONDS = 0.6  # Counts half at this overlap: a shorter one may be the edge of somebody else's line.
+STILL_MOUTH = 5.0  # Against a mouth at rest, so that no framing can give the listener a line spoken off screen.
+MOST_CONFIDENCE = 0.995  # Transcripts are sometimes wrong about who speaks.
+
+
+@dataclass(frozen=True)
+class WeakLabels:
+    """An entry for each track and each character who speaks while it or its thread is on screen."""
+
+    track: np.ndarray
+    name: np.ndarray
+    confidence: np.ndarray  # The probability that the track shows that character.
+    line: np.ndarray  # Which of the speech's lines gave the most evidence.
+
+    def __len__(self) -> int:
+        return len(self.track)
+
+    def where(self, chosen: np.ndarray) -> "WeakLabels":
+        return WeakLabels(self.track[chosen], self.name[chosen], self.confidence[chosen], self.line[chosen])
+
+    def best(self) -> "WeakLabels":
+        """Each track's likeliest entry, in order of track."""
+        return self.where(_highest(self.confidence, self.track))
+
+
+class Evidence:
+    """An episode's candidates and cues, which any weights can then judge."""
+
+    def __init__(self, candidates: Candidates, box: np.ndarray, lip_motion: np.ndarray, speaking: np.ndarray) -> None:
+        rows = candidates.samples.row
+        self.candidates = candidates
+        self._lips, self._speaking = activity(lip_motion)[rows], speaking[rows]
+        self._own = framing_cues(candidates, box) | lip_cues(candidates, self._lips)
+        self._context = Context(candidates, box)
+        self._set_scores = self._network_evidence() - STILL_MOUTH * stillness(candidates, self._lips)
+
+    def cues(self, guess: np.ndarray | None) -> Cues:
+        """The cues of a round, given the probabilities of the round before."""
+        return self._own if guess is None else self._own | self._context.cues(guess)
+
+    def probabilities(self, weights: Weights, rounds: int = ROUNDS) -> np.ndarray:
+        guess = None
+        for number in range(rounds):
+            scores = sum(weights[name][number] * values for name, values in self.cues(guess).items())
+            guess = self.candidates.probabilities(self._set_scores + scores)
+        assert guess is not None
+        return guess
+
+    def labels(self, weights: Weights) -> WeakLabels:
+        candidates = self.candidates
+        confidence = MOST_CONFIDENCE * self.probabilities(weights)
+        return WeakLabels(candidates.track, candidates.name, confidence, self._lines()).where(candidates.is_character)
+
+    def _network_evidence(self) -> np.ndarray:
+        is_scored = np.isfinite(self._speaking)
+        seconds = self.candidates.over_lines(is_scored)
+        mean = self.candidates.over_lines(np.where(is_scored, self._speaking, 0)) / np.maximum(seconds, 1e-9)
+        evidence = np.clip(NETWORK_SLOPE * (mean - NETWORK_NEUTRAL), -NETWORK_MOST_AGAINST, NETWORK_MOST_FOR)
+        return evidence * seconds**2 / (seconds**2 + NETWORK_SURE_SECONDS**2)
+
+    def _lines(self) -> np.ndarray:
+        """For each candidate the line in which the face speaks most; for one known only from its thread, the thread's."""
+        candidates, line_count = self.candidates, len(self.candidates.line_seconds)
+        talk = np.where(np.isfinite(self._speaking), np.tanh(self._speaking), np.nan_to_num(self._lips))
+        meetings, meeting = np.unique(candidates.met_candidate * line_count + candidates.met_line, return_inverse=True)
+        strength = np.bincount(meeting, (1 + talk[candidates.met_sample]) ** 2)
+        owner, line = np.divmod(meetings, line_count)
+        lines = line[_highest(strength, candidates.shared[owner])][candidates.shared]
+        own = _highest(strength, owner)
+        lines[owner[own]] = line[own]
+        return lines
+
+
+def weak_labels(
+    time: np.ndarray,
+    track: np.ndarray,
+    box: np.ndarray,
+    speech: Sequence[Speech],
+    *,
+    lip_motion: np.ndarray | None = None,
+    speaking: np.ndarray | None = None,
+    thread: np.ndarray | None = None,
+) -> WeakLabels:
+    """Name tracks from who speaks. Rows are faces in frames, in any order and at any frame rate; tracks count from 0.
+
+    `lip_motion` (in any unit) and `speaking` (the network's log-odds) have a value for each row, NaN where unknown.
+    `thread` has one for each track: equal for tracks in one place of a repeated camera set-up, and -1 for none.
+    Only characters' lines give a name, but all lines compete to explain a moving mouth.
+    """
+    evidence = gather_evidence(time, track, box, speech, lip_motion, speaking, thread)
+    if evidence is None:
+        return WeakLabels(np.zeros(0, np.int64), np.zeros(0, object), np.zeros(0), np.zeros(0, np.int64))
+    return evidence.labels(WEIGHTS)
+
+
+def gather_evidence(
+    time: np.ndarray,
+    track: np.ndarray,
+    box: np.ndarray,
+    speech: Sequence[Speech],
+    lip_motion: np.ndarray | None,
+    speaking: np.ndarray | None,
+    thread: np.ndarray | None,
+) -> Evidence | None:
+    """None if nobody speaks while a face is on screen."""
+    time, track, box = np.asarray(time, float), np.asarray(track, np.int64), np.asarray(box, float).reshape(-1, 4)
+    lips, network = (np.full(len(time), np.nan) if v is None else np.asarray(v, float) for v in (lip_motion, speaking))
+    for name, values in {"track": track, "box": box, "lip_motion": lips, "speaking": network}.items():
+        if len(values) != len(time):
+            raise ValueError(f"{name} has {len(values)} rows, and time has {len(time)}")
+    if not len(time) or not speech:
+        return None
+    thread = np.full(track.max() + 1, -1) if thread is None else np.asarray(thread, np.int64)
+    if track.min() < 0 or track.max() >= len(thread):
+        raise ValueError(f"tracks run from {track.min()} to {track.max()}, and must be from 0 to {len(thread) - 1}")
+    candidates = Candidates(sample_faces(time, track), speech, thread)
+    return Evidence(candidates, box, lips, network) if len(candidates) else None
+
+
+def _highest(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Where each group's highest value is, in order of group."""
+    order = np.lexsort((-values, group))
+    return order[np.unique(group[order], return_index=True)[1]]
