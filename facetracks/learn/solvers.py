@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -36,23 +35,21 @@ class Run:
         return self.watch(point)
 
 
-def lbfgs(objective: Function, start: np.ndarray, run: Run, bounds: Any = None) -> Result:
-    return _scipy(objective, start, run, "L-BFGS-B", {"ftol": STALL * run.tol, "maxfun": 20 * run.max_iter}, bounds)
+def lbfgs(objective: Function, start: np.ndarray, run: Run) -> Result:
+    return _scipy(objective, start, run, "L-BFGS-B", {"ftol": STALL * run.tol, "maxls": 50, "maxfun": np.inf})
 
 
 def conjugate_gradient(objective: Function, start: np.ndarray, run: Run) -> Result:
     return _scipy(objective, start, run, "CG", {})
 
 
-def _scipy(
-    objective: Function, start: np.ndarray, run: Run, method: str, options: dict[str, float], bounds: Any = None
-) -> Result:
+def _scipy(objective: Function, start: np.ndarray, run: Run, method: str, options: dict[str, float]) -> Result:
     def callback(point: np.ndarray) -> None:
         if run.step(point):
             raise StopIteration
 
     options = options | {"maxiter": run.max_iter, "gtol": run.tol}
-    result = minimize(objective, start, jac=True, method=method, bounds=bounds, callback=callback, options=options)
+    result = minimize(objective, start, jac=True, method=method, callback=callback, options=options)
     return result.x, bool(result.success)
 
 

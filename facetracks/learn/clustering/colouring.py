@@ -3,17 +3,29 @@
 import heapq
 
 import numpy as np
+from scipy import sparse
+from scipy.special import softmax
 
 Graph = list[list[int]]  # Each row's cannot-linked rows.
 
+BELIEF_STEPS = 20  # More carry evidence further along the links, and take longer.
 REPAIR_STEPS = 50  # For each row in conflict: more find harder colourings, and take longer to give up.
 RANDOM_MOVES = 0.05  # The share of repair moves made at random, to leave dead ends.
 
 
+def beliefs(links: sparse.csr_array, costs: np.ndarray) -> np.ndarray:
+    """Costs, in nats, raised by what each row's linked rows probably are (a damped mean field)."""
+    probabilities = softmax(-costs, axis=1)
+    for strength in np.linspace(0.5, 0.95, BELIEF_STEPS):
+        raised = costs - links @ np.log1p(-strength * probabilities)
+        probabilities += (softmax(-raised, axis=1) - probabilities) / 2
+    return raised
+
+
 def colour(graph: Graph, costs: np.ndarray, rng: np.random.Generator) -> list[int]:
-    """Colours with few conflicts, if possible none. The most hemmed-in row goes first (DSATUR), then the surest."""
+    """Colours with few conflicts, if possible none. A row with one colour left goes first, then the surest."""
     preferences = costs.argsort(axis=1)
-    doubt = (costs.min(axis=1) - costs.mean(axis=1)).tolist()
+    doubt = (-np.ptp(np.take_along_axis(costs, preferences[:, :2], axis=1), axis=1)).tolist()
     colours = [-1] * len(graph)
     taken: list[set[int]] = [set() for _ in graph]
     heap = sorted((0, doubt[row], row) for row in range(len(graph)))
@@ -25,7 +37,8 @@ def colour(graph: Graph, costs: np.ndarray, rng: np.random.Generator) -> list[in
         for other in graph[row]:
             if colours[other] < 0 and colours[row] not in taken[other]:
                 taken[other].add(colours[row])
-                heapq.heappush(heap, (-len(taken[other]), doubt[other], other))
+                if len(taken[other]) == costs.shape[1] - 1:
+                    heapq.heappush(heap, (-1, doubt[other], other))
     return _repair(graph, colours, costs.shape[1], rng)
 
 

@@ -13,9 +13,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import euclidean_distances, pairwise_distances_argmin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from facetracks.learn.clustering.colouring import Graph, colour, improve
+from facetracks.learn.clustering.colouring import Graph, beliefs, colour, improve
 from facetracks.learn.options import check_number
 from facetracks.learn.pairs import Seed, adjacency, check_apart, generator
+
+FRESH_COLOURINGS = 2  # Iterations that assign linked rows anew; later ones only improve, so that they converge.
 
 
 class Attempt(NamedTuple):
@@ -60,7 +62,7 @@ class ConstrainedKMeans(ClusterMixin, BaseEstimator):
         graph = matrix.tolil().rows.tolist()
         rng, mean = generator(self.random_state), rows.mean(axis=0)
         rows = rows - mean
-        attempts = (self._attempt(rows, links, linked, graph, rng) for _ in range(self.n_init))
+        attempts = (self._attempt(rows, links, linked, matrix, graph, rng) for _ in range(self.n_init))
         best = min(attempts, key=lambda attempt: attempt[:2])
         self.n_violations_, self.inertia_, self.labels_, centres, self.n_iter_, self.converged_ = best
         self.cluster_centers_ = centres + mean
@@ -77,7 +79,13 @@ class ConstrainedKMeans(ClusterMixin, BaseEstimator):
         return pairwise_distances_argmin(validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_)
 
     def _attempt(
-        self, X: np.ndarray, links: np.ndarray, linked: np.ndarray, graph: Graph, rng: np.random.Generator
+        self,
+        X: np.ndarray,
+        links: np.ndarray,
+        linked: np.ndarray,
+        matrix: sparse.csr_array,
+        graph: Graph,
+        rng: np.random.Generator,
     ) -> Attempt:
         plain = KMeans(self.n_clusters, n_init=1, max_iter=self.max_iter, random_state=rng.integers(2**31))
         centres, norms = plain.fit(X).cluster_centers_, np.vecdot(X, X)
@@ -87,13 +95,15 @@ class ConstrainedKMeans(ClusterMixin, BaseEstimator):
             n_iter += 1
             costs = euclidean_distances(X, centres, X_norm_squared=norms, squared=True)
             labels = costs.argmin(axis=1)
-            colours = colours or colour(graph, costs[linked], rng)
+            if len(linked) and n_iter <= FRESH_COLOURINGS:
+                variance = costs.min(axis=1).mean() / X.shape[1] + 1e-9 * costs.mean() or 1.0
+                colours = colour(graph, beliefs(matrix, costs[linked] / (2 * variance)), rng)
             improve(graph, colours, costs[linked])
             labels[linked] = colours
             sizes = np.bincount(labels, minlength=self.n_clusters)
             members = sparse.coo_array((np.ones(len(X)), (labels, np.arange(len(X)))), shape=(len(centres), len(X)))
             centres[sizes > 0] = (members @ X)[sizes > 0] / sizes[sizes > 0, None]
             previous, inertia = inertia, max(0.0, float(norms.sum() - sizes @ np.vecdot(centres, centres)))
-            converged = previous - inertia <= self.tol * inertia
+            converged = n_iter > FRESH_COLOURINGS and previous - inertia <= self.tol * inertia
         broken = int(np.count_nonzero(labels[links[:, 0]] == labels[links[:, 1]]))
         return Attempt(broken, inertia, labels, centres, n_iter, converged)
