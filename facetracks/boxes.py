@@ -44,8 +44,8 @@ def read_boxes(path: Path | str) -> Boxes:
 
     _refuse(table, track == numbers.get("", -1), "the track is empty")
     _refuse(table, np.abs(time) > MAX_SECONDS, "the time is more than a week; give seconds from the video's start")
-    _refuse(table, (box[:, 2:] <= 0).any(axis=1), "w and h must be more than 0")
-    _refuse(table, (np.abs(box) > MAX_PIXELS).any(axis=1), f"the box is over the limit of {MAX_PIXELS:,.0f} pixels")
+    _refuse(table, box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
+    _refuse(table, np.abs(box).max(axis=1) > MAX_PIXELS, f"the box is over the limit of {MAX_PIXELS:,.0f} pixels")
     return Boxes(time, track, box, lip_motion, list(numbers), _threads(table, track, len(numbers)))
 
 

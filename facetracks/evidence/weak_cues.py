@@ -16,7 +16,7 @@ STILL_ACTIVITY = -0.35  # Half of the usual motion. Higher: more listeners are r
 
 def activity(motion: np.ndarray) -> np.ndarray:
     """From -1 at rest to 1 far above the episode's usual motion; NaN where not measured."""
-    motion = np.where(np.isfinite(motion), np.abs(motion), np.nan)
+    motion = np.where(np.isfinite(motion), np.abs(motion).clip(max=1e30), np.nan)
     known = motion[~np.isnan(motion)]
     if not known.size:
         return motion

@@ -21,9 +21,9 @@ ROUNDS = 2
 
 # How the speaking network's mean log-odds during a speaker's lines become evidence. These are set, not fitted.
 NETWORK_NEUTRAL = -0.2  # A mean that is as common among listeners as among speakers.
-NETWORK_SLOPE = 2.0
+NETWORK_SLOPE = 2.5
 NETWORK_MOST_FOR = 6.0
-NETWORK_MOST_AGAINST = 4.0  # Less, because the network misses speakers in profile or in the dark.
+NETWORK_MOST_AGAINST = 5.0  # Less, because the network misses speakers in profile or in the dark.
 NETWORK_SURE_SECONDS = 0.6  # Counts half at this overlap: a shorter one may be the edge of somebody else's line.
 STILL_MOUTH = 5.0  # Against a mouth at rest, so that no framing can give the listener a line spoken off screen.
 MOST_CONFIDENCE = 0.995  # Transcripts are sometimes wrong about who speaks.
@@ -85,7 +85,7 @@ class Evidence:
         return evidence * seconds**2 / (seconds**2 + NETWORK_SURE_SECONDS**2)
 
     def _lines(self) -> np.ndarray:
-        """For each candidate the line in which the face speaks most; for one known only from its thread, the thread's."""
+        """For each candidate, the line in which its face, or failing that its thread, speaks most."""
         candidates, line_count = self.candidates, len(self.candidates.line_seconds)
         talk = np.where(np.isfinite(self._speaking), np.tanh(self._speaking), np.nan_to_num(self._lips))
         meetings, meeting = np.unique(candidates.met_candidate * line_count + candidates.met_line, return_inverse=True)

@@ -50,7 +50,7 @@ def find_episodes(path: Path | str, *, subtitles: Path | None = None, transcript
     index = VideoIndex(videos, [video for video in placed if video.path in extras])
     subtitle_files, lone_subtitles = _pair(listing.subtitles, index, library)
     transcript_files, lone_transcripts = _pair(listing.transcripts, index, library)
-    boxes_files, lone_boxes = _pair(listing.boxes, index, library)
+    boxes_files, lone_boxes = _pair(listing.boxes, index, library, guess=False)
     _report_lone_files(lone_subtitles, lone_transcripts + lone_boxes, index, library)
     cast_lists = _cast_files(listing.cast_lists, videos, library)
     cast_photos = _cast_files(listing.cast_photos, videos, library)
@@ -102,13 +102,18 @@ def _names(videos: list[Video], root: Path) -> list[str]:
     return names
 
 
-def _pair(paths: Iterable[Path], index: VideoIndex, library: Library) -> tuple[Companions, list[Path]]:
-    """Each video's files, and the files of no video."""
+def _pair(
+    paths: Iterable[Path], index: VideoIndex, library: Library, *, guess: bool = True
+) -> tuple[Companions, list[Path]]:
+    """Each video's files, and the files of no video. With `guess`, a lone video that lacks one takes any name."""
     companions: Companions = defaultdict(list)
     lone = []
-    for path in paths:
-        videos, companion = index.match(path, re.sub(r"(?i)(?:^|\.)boxes$", "", path.stem))
-        if not videos:
+    stems = {path: re.sub(r"(?i)(?:^|\.)boxes$", "", path.stem) for path in paths}
+    matches = {path: index.match(path, stem) for path, stem in stems.items()}
+    served = {video.path for videos, companion in matches.values() if companion.link < Link.ALONE for video in videos}
+    for path, (videos, companion) in matches.items():
+        is_a_guess = companion.link == Link.ALONE and any(map(str.isalpha, split_tags(stems[path])[0]))
+        if not videos or (is_a_guess and (not guess or videos[0].path in served)):
             lone.append(path)
         elif len({video.identity for video in videos}) > 1:
             rivals = " or ".join(str(video.path.relative_to(index.scope(path))) for video in videos[:3])

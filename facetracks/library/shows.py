@@ -8,6 +8,7 @@ from pathlib import Path
 
 from facetracks.library.titles import Numbering, Title, read_numbering, read_season, read_title, words_of
 
+_FIRST_YEAR = 1900  # Dated episodes have their year for a season.
 _DISC_FOLDER = re.compile(r"(?:dis[ck]|dvd|cd)[ ._-]*\d{1,2}|VIDEO_TS|BDMV|STREAM|episodes", re.IGNORECASE)
 _EXTRAS_FOLDER = re.compile(
     r"samples?|extras?|bonus|featurettes?|trailers?|interviews|(?:deleted.?)?scenes|behind.?the.?scenes|shorts|other"
@@ -46,10 +47,13 @@ def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) 
     home = path.parent
     while _DISC_FOLDER.fullmatch(home.name):
         home = home.parent
+    numbering = read_numbering(stem)
+    is_expected = expect_episode or (read_season(home.name) and numbering.title.is_same(read_title(home.parent.name)))
+    if numbering.episode is None and any(map(str.isdigit, numbering.title.qualifiers)) and not is_expected:
+        return Video(path, numbering, home, None)  # A title and a year: a film, whatever its folder is called.
     numbering = read_numbering(stem, expect_episode=expect_episode or bool(read_season(home.name)))
     own = read_numbering(home.name, expect_episode=bool(read_season(home.parent.name)))
-    is_numbered = own.episode is not None and (own.season is not None or not read_season(home.name))
-    if is_numbered and numbering.episode in (None, own.episode):
+    if _is_episode_folder(home, own, numbering):
         numbering = own if numbering.season is None or own.title else numbering
         home = home.parent
     season_folder = None
@@ -64,6 +68,16 @@ def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) 
             numbering = replace(numbering, season=season.season, episode=episode)
         season_folder, home = None if season.title else home, home.parent
     return Video(path, numbering, home, season_folder)
+
+
+def _is_episode_folder(folder: Path, own: Numbering, inside: Numbering) -> bool:
+    """`Show S01E03` and `Episode 3` are; `Films 03` and `Backup 2024-05-01` may hold anything."""
+    if own.episode is None or inside.episode not in (None, own.episode):
+        return False
+    if own.season is not None:
+        return own.season < _FIRST_YEAR or inside.episode is not None
+    is_placed = not own.title or inside.episode is not None or read_season(folder.parent.name)
+    return bool(is_placed) and not read_season(folder.name)
 
 
 def find_extras(videos: list[Video], root: Path, texts: Iterable[Path]) -> dict[Path, str]:

@@ -14,6 +14,8 @@ from facetracks.sound.mfcc import HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spe
 from facetracks.sound.streams import best_track, open_container
 from facetracks.sound.voice import voice_probability
 
+STRAY_ROWS = 25  # A shorter run past the end of the rest is a damaged timestamp, perhaps hours away.
+
 
 @dataclass(frozen=True, eq=False)
 class Sound:
@@ -44,14 +46,16 @@ def hear(video: Path, stream: int | None = None, start: float = 0, end: float | 
             _describe_run(time - start, blocks)
             for time, blocks in decode_runs(container, track, start, math.inf if end is None else end)
         ]
-    count = max((first + len(rows) for first, rows in runs), default=0)
+    runs.sort(key=lambda run: len(run[1]))
+    lasting = [run for run in runs if len(run[1]) >= STRAY_ROWS] or runs
+    count = max((first + len(rows) for first, rows in lasting), default=0)
     if end is not None:
         count = min(count, math.ceil((end - start) * ROWS_PER_SECOND))
     if count <= 0:
         return None
     silence = mfcc(Spectrogram().update(np.zeros(WINDOW))).astype(np.float16)
     table = np.repeat(silence, count, axis=0)
-    for first, rows in sorted(runs, key=lambda run: len(run[1])):  # Where timestamps overlap, the longer run is right.
+    for first, rows in runs:  # Where timestamps overlap, the longer run is right.
         inside = rows[max(0, -first) : max(0, count - first)]
         table[max(0, first) :][: len(inside)] = inside
     return Sound(table, voice_probability(table).astype(np.float16), float(start))

@@ -106,7 +106,10 @@ def test_layouts(tmp_path, layout):
 @pytest.mark.parametrize(
     "shows",
     [
-        [["A/Season 1/S01E01", "A/Season 2/A.2007.S02E01", "A/Specials/Gala"], ["B/Season 1/S01E01"]],
+        [
+            ["A/Season 1/S01E01", "A/Season 2/A.2007.S02E01", "A/Season 2/A (2007) E02", "A/Specials/Gala"],
+            ["B/Season 1/S01E01"],
+        ],
         [["Quay S01E01", "quay.2x01", "The.Quay.2007.S03E01"], ["Quay Nights S01E01"], ["Dock S01E01"]],
         [["Quay (1963) S01E01"], ["Quay (2005) S01E01"], ["Dock US S01E01"], ["Dock (UK) S01E01"]],
         [["Quay (US)/Quay S01E01", "Quay (US)/Quay.US.S01E02"], ["Quay (UK)/Quay S01E01"]],
@@ -115,6 +118,9 @@ def test_layouts(tmp_path, layout):
         [["Quay (1999)/Quay (1999) - 1080p", "Quay (1999)/Quay (1999) - 4K"], ["Dock/film"], ["Pier/film"]],
         [["Quay 09", "Quay 10"], ["Dock cd1", "Dock cd2"]],
         [["Season 1/Quay S01E01"], ["Season 1/Dock S01E02"]],
+        [["Films 03/Quay"], ["Films 03/Dock"], ["Backup 2024-05-01/Reef"], ["Backup 2024-05-01/Cove"]],
+        [["Specials/Quay (2019)"], ["Specials/Dock (2020)"], ["Low Season 2 (2008)/Low Season 2 (2008)"]],
+        [["Quay/Episode 1/video", "Quay/Episode 2/video"], ["Dock/Season 1/1/a", "Dock/Season 1/2 Tides/b"]],
         [["One/Quay S01E01"], ["Two/Quay S01E01"]],
     ],
 )
@@ -213,6 +219,12 @@ def test_one_video_finds_its_shows_files_and_leaves_its_neighbours_alone(tmp_pat
     assert [path.name for path in files] == ["1x01.txt", "Q S01E01.boxes.csv", "cast.toml", "cast"]
     (problem,) = find_episodes(tmp_path / "Q/Season 1").problems
     assert str(problem).endswith("Q S01E03.srt: found no video for these subtitles and Q S01E03.txt")
+
+
+def test_a_lone_video_does_not_adopt_the_files_of_a_missing_one(tmp_path):
+    library = find_episodes(make(tmp_path, "a.mkv", "a.srt", "a.txt", "b.srt", "b.txt", "c.boxes.csv"))
+    assert library.episodes[0].boxes is None
+    assert [problem.path.name for problem in library.problems] == ["b.srt"]
 
 
 def test_a_cast_belongs_to_one_show(tmp_path):
