@@ -29,7 +29,7 @@ def joint_loss(
     # A link joins rows of different blocks, so links need all of P before any slope is complete.
     probabilities, slopes = np.empty((2, len(X) if linked else 0, targets.n_classes), X.dtype)
     for block in row_blocks:
-        log_p, p = _softmax(X[block] @ weights)
+        log_p, p = softmax_in_place(X[block] @ weights)
         entropy, slope = _entropy_term(log_p, p, targets.entropy_weight[block])
         terms["entropy"] += entropy
         if (weight := targets.label_weight[block]).any():
@@ -57,11 +57,11 @@ def joint_loss(
 
 def row_losses(weights: np.ndarray, X: np.ndarray, targets: Targets, label_noise: float = 0) -> np.ndarray:
     """Each labelled row's loss, without its weight."""
-    log_p, p = _softmax(X @ weights)
+    log_p, p = softmax_in_place(X @ weights)
     return _labelled_term(log_p, p, targets, slice(None), label_noise, np.zeros_like(p))
 
 
-def _softmax(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def softmax_in_place(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Log-probabilities (in place of `scores`) and probabilities."""
     scores -= scores.max(axis=1, keepdims=True)
     p = np.maximum(scores, LOWEST_LOG)
@@ -95,7 +95,7 @@ def _labelled_term(
         sets = targets.candidates[block][unsure]
         allowed = np.where(sets, log_p[unsure], -np.inf)
         best = allowed.max(axis=1)
-        log_posterior, posterior = _softmax(allowed)
+        log_posterior, posterior = softmax_in_place(allowed)
         log_mass[unsure], set_size[unsure] = best - log_posterior.max(axis=1), sets.sum(axis=1)
     log_likelihood, trust = log_mass, weight
     if noise:

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import ThreadpoolController
 
 from facetracks.learn.objective import Objective
 
@@ -49,8 +52,17 @@ def _scipy(objective: Function, start: np.ndarray, run: Run, method: str, option
             raise StopIteration
 
     options = options | {"maxiter": run.max_iter, "gtol": run.tol}
-    result = minimize(objective, start, jac=True, method=method, callback=callback, options=options)
+    with _scipy_threads().limit(limits=1):
+        result = minimize(objective, start, jac=True, method=method, callback=callback, options=options)
     return result.x, bool(result.success)
+
+
+@cache
+def _scipy_threads() -> ThreadpoolController:
+    """SciPy's wheels bring a BLAS of their own. Its idle threads spin against NumPy's, and slow a fit tenfold."""
+    pools = ThreadpoolController()
+    paths = [pool["filepath"] for pool in pools.info()]
+    return pools.select(filepath=[path for path in paths if {"scipy", "scipy.libs"} & set(Path(path).parts[-3:])])
 
 
 def rprop(objective: Function, start: np.ndarray, run: Run) -> Result:

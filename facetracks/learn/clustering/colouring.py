@@ -4,7 +4,8 @@ import heapq
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
+
+from facetracks.learn.loss import softmax_in_place
 
 Graph = list[list[int]]  # Each row's cannot-linked rows.
 
@@ -15,11 +16,13 @@ RANDOM_MOVES = 0.05  # The share of repair moves made at random, to leave dead e
 
 def beliefs(links: sparse.csr_array, costs: np.ndarray) -> np.ndarray:
     """Costs, in nats, raised by what each row's linked rows probably are (a damped mean field)."""
-    probabilities = softmax(-costs, axis=1)
-    for strength in np.linspace(0.5, 0.95, BELIEF_STEPS):
-        raised = costs - links @ np.log1p(-strength * probabilities)
-        probabilities += (softmax(-raised, axis=1) - probabilities) / 2
-    return raised
+    links, costs = links.astype(np.float32), (costs - costs.min(axis=1, keepdims=True)).astype(np.float32)
+    probabilities = softmax_in_place(-costs)[1]
+    for strength in np.linspace(0.5, 0.95, BELIEF_STEPS, dtype=np.float32):
+        log_p, update = softmax_in_place(links @ np.log(1 - strength * probabilities) - costs)
+        probabilities += update
+        probabilities /= 2
+    return -log_p
 
 
 def colour(graph: Graph, costs: np.ndarray, rng: np.random.Generator) -> list[int]:

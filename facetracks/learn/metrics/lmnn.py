@@ -39,7 +39,7 @@ class LMNN(MetricLearner):
         n_anchors: int | None = 10_000,
         group_size: int = 1000,
         max_iter: int = 300,
-        tol: float = 1e-2,
+        tol: float = 1e-3,
         random_state: Seed = 0,
     ) -> None:
         self.n_neighbors = n_neighbors

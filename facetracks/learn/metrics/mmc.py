@@ -18,8 +18,8 @@ class MMC(MetricLearner):
 
     Args:
         diagonal: Only weigh the features.
-        spread: The cost of the 4-norm of M's eigenvalues, taken where the similar scatter is the identity. 0 is the
-            paper's problem, whose optimum keeps very few directions; raising it keeps more.
+        spread: Times sqrt(features), the cost of the 4-norm of the eigenvalues of M S, for similar scatter S. 0 is
+            the paper's problem, whose optimum keeps very few directions; raising it keeps more.
         regularization: The share of each feature's variance added to the similar scatter. Raising it fits less noise.
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
@@ -28,7 +28,7 @@ class MMC(MetricLearner):
         self,
         *,
         diagonal: bool = False,
-        spread: float = 7.0,
+        spread: float = 0.6,
         regularization: float = 0.01,
         n_pairs: int | None = 30_000,
         max_iter: int = 300,
@@ -52,7 +52,7 @@ class MMC(MetricLearner):
         rows, pairs = compact(X, supervision.dissimilar)
         if not squared_distances(rows, pairs).any():
             return None
-        problem = Spreading(rows @ whitening, pairs, self.diagonal, self.spread)
+        problem = Spreading(rows @ whitening, pairs, self.diagonal, self.spread * np.sqrt(width))
         run = Run(self.max_iter, 0, lambda point: run.n_iter % CHECK_EVERY == 0 and problem.gap(point) <= self.tol)
         start = np.ones(width) if self.diagonal else np.eye(width).ravel()
         point = lbfgs(problem, start / np.sqrt(width), run)[0]
