@@ -130,7 +130,7 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         """
         self._check_options()
         if y is None and candidates is not None:
-            y = np.full(len(np.asarray(X)), UNLABELLED)
+            y = np.full(np.shape(X)[:1], UNLABELLED)
         rows, y = validate_data(self, X, y, dtype=FLOATS)
         self.classes_, labels, sets = read_labels(y, candidates, cannot_link is None and must_link is None)
         weights = check_weights(sample_weight, len(rows), "sample_weight")

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
 
 from facetracks.learn.pairs import UNLABELLED, check_apart, check_pairs, encode_labels
@@ -21,7 +22,7 @@ def read_labels(
         if without_links and classes.tolist() == [1] and (labels == UNLABELLED).any():
             return np.unique(y), labels + 1, None
         return classes, labels, None
-    sets = np.asarray(candidates)
+    sets = sparse.csr_array(candidates).toarray() if sparse.issparse(candidates) else np.asarray(candidates)
     if sets.ndim != 2 or len(sets) != len(y) or not sets.size:
         raise ValueError(f"candidates must have shape ({len(y)}, classes), but has shape {sets.shape}")
     if sets.dtype != bool and not np.isin(sets, (0, 1)).all():

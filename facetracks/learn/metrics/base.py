@@ -58,7 +58,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if y is None and similar is None and dissimilar is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None; or pass pairs")
         if y is None:
-            rows = validate_data(self, X, np.zeros(len(np.asarray(X))), dtype=np.float64)[0]
+            rows = validate_data(self, X, dtype=np.float64)
             labels = np.full(len(rows), UNLABELLED)
         else:
             rows, y = validate_data(self, X, y, dtype=np.float64)

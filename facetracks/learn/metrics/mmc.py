@@ -8,6 +8,7 @@ from facetracks.learn.metrics.descent import compact
 from facetracks.learn.pairs import Seed, pair_pull, scatter, squared_distances
 from facetracks.learn.solvers import Run, lbfgs
 
+USEFUL_RATIO = 1.3  # Of dissimilar to similar variance in a direction worth keeping. Lower ratios keep more noise.
 CHECK_EVERY = 5  # Iterations between two looks at the duality gap, which costs about as much as one of them.
 
 
@@ -18,8 +19,9 @@ class MMC(MetricLearner):
 
     Args:
         diagonal: Only weigh the features.
-        spread: Times sqrt(features), the cost of the 4-norm of the eigenvalues of M S, for similar scatter S. 0 is
-            the paper's problem, whose optimum keeps very few directions; raising it keeps more.
+        spread: Adds `spread_` times the 4-norm of the eigenvalues of M S to the cost, for similar scatter S.
+            0 is the paper's problem, whose optimum keeps very few directions. 1 sets `spread_` to keep about
+            those in which dissimilar pairs clearly differ more than similar ones.
         regularization: The share of each feature's variance added to the similar scatter. Raising it fits less noise.
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
@@ -28,9 +30,9 @@ class MMC(MetricLearner):
         self,
         *,
         diagonal: bool = False,
-        spread: float = 0.6,
+        spread: float = 1.0,
         regularization: float = 0.01,
-        n_pairs: int | None = 30_000,
+        n_pairs: int | None = 20_000,
         max_iter: int = 300,
         tol: float = 1e-3,
         random_state: Seed = 0,
@@ -52,7 +54,11 @@ class MMC(MetricLearner):
         rows, pairs = compact(X, supervision.dissimilar)
         if not squared_distances(rows, pairs).any():
             return None
-        problem = Spreading(rows @ whitening, pairs, self.diagonal, self.spread * np.sqrt(width))
+        rows = rows @ whitening
+        apart = scatter(rows, pairs)
+        ratios = np.diag(apart) if self.diagonal else np.linalg.eigvalsh(apart)
+        self.spread_ = self.spread * float(np.linalg.norm(np.maximum(ratios / USEFUL_RATIO - 1, 0), 4 / 3))
+        problem = Spreading(rows, pairs, self.diagonal, self.spread_)
         run = Run(self.max_iter, 0, lambda point: run.n_iter % CHECK_EVERY == 0 and problem.gap(point) <= self.tol)
         start = np.ones(width) if self.diagonal else np.eye(width).ravel()
         point = lbfgs(problem, start / np.sqrt(width), run)[0]
