@@ -17,3 +17,7 @@ class InputError(FacetracksError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+
+class OutputError(FacetracksError):
+    """Results cannot be written, as on a full disk. Other episodes would fail too, so the run stops."""

@@ -11,7 +11,9 @@ class Footage:
     width: int
     height: int
     fps: float
+    duration: float  # Of the whole file, as it states.
     damage: str  # Where the file is broken; empty if it is whole.
+    descriptor_kind: str  # Only descriptors of one kind can be compared.
     frame_times: np.ndarray
 
     shot_starts: np.ndarray  # Seconds.
@@ -24,23 +26,22 @@ class Footage:
     speaking: np.ndarray  # The network's log-odds; NaN where not scored.
     lip_motion: np.ndarray  # NaN where not measured.
 
-    # A row for each track.
-    track_ids: np.ndarray  # As written in the results.
-    figures: np.ndarray
-    portrait_ends: np.ndarray
-    portrait_bytes: np.ndarray  # The tracks' JPEGs, end to end.
+    track_ids: np.ndarray  # Each track's, as written in the results.
 
     # A row for each good look at a face, by track.
     view_track: np.ndarray
     view_descriptor: np.ndarray
     view_quality: np.ndarray
     view_turn: np.ndarray
-    view_score: np.ndarray
     view_time: np.ndarray
+    view_attire: np.ndarray  # Colours of the hair and of the clothes, as unit vectors; zero where out of frame.
+    view_portrait: np.ndarray  # Where its JPEG starts and ends in `portrait_bytes`.
+    portrait_bytes: np.ndarray
 
-    # How likely a voice is, 100 times a second from `voice_start`; empty without sound.
-    voice: np.ndarray
-    voice_start: float
+    # The fields of `facetracks.sound.Sound`, to time subtitles by; empty without sound.
+    sound_mfcc: np.ndarray
+    sound_voice: np.ndarray
+    sound_start: float
 
     @property
     def track_count(self) -> int:
@@ -73,7 +74,22 @@ class Footage:
     def track_shots(self) -> np.ndarray:
         return np.searchsorted(self.shot_starts, self.track_starts, "right") - 1
 
+    @cached_property
+    def mean_boxes(self) -> np.ndarray:
+        return np.add.reduceat(self.box, self.row_starts[:-1]) / np.diff(self.row_starts)[:, None]
+
+    def boxes_at(self, tracks: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Each track's box at the time beside it; before and after a track, its first and last."""
+        lane = self.end - self.frame_times[0] + 1  # Lays the tracks end to end, so that one search serves all.
+        rows = np.searchsorted(self.track * lane + self.time, tracks * lane + times - 1e-3)
+        return self.box[rows.clip(self.row_starts[tracks], self.row_starts[tracks + 1] - 1)]
+
+    def views(self, track: int) -> range:
+        return range(*np.searchsorted(self.view_track, [track, track + 1]))
+
+    def view_jpeg(self, view: int) -> bytes:
+        return self.portrait_bytes[slice(*self.view_portrait[view])].tobytes()
+
     def portrait(self, track: int) -> bytes:
-        """A JPEG of the track's best view."""
-        start = self.portrait_ends[track - 1] if track else 0
-        return self.portrait_bytes[start : self.portrait_ends[track]].tobytes()
+        """A 96-pixel JPEG of the track's best view."""
+        return self.view_jpeg(max(self.views(track), key=lambda view: self.view_quality[view]))

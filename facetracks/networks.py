@@ -2,14 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
 from facetracks.errors import FacetracksError, InputError
+from facetracks.running.progress import Listener, Progress, ignore
 from facetracks.settings import VisionSettings
 
 _CONNECT_SECONDS, _STALL_SECONDS = 3, 10
@@ -18,9 +18,6 @@ _WAYS_ON = (
     "Run `facetracks models` on a connected machine and copy its folder here, name a folder that holds the "
     "networks with `--models DIR`, or use `--front-end classic`, which needs none and is less accurate."
 )
-
-# Given a file's name, makes an object with tqdm's `total`, `update`, `reset` and `close`.
-DownloadBar = Callable[[str], Any]
 
 
 @dataclass(frozen=True)
@@ -65,11 +62,11 @@ def _named_folder(folder: Path | str | None) -> Path | None:
     return Path(named).expanduser().absolute() if named else None
 
 
-def find_networks(needed: Iterable[NetworkFile], folder: Path | str | None, bar: DownloadBar | None = None) -> Path:
+def find_networks(needed: Iterable[NetworkFile], folder: Path | str | None, progress: Listener = ignore) -> Path:
     """The folder that holds `needed`. One that the user named is only read; the cache is filled as needed."""
     named = _named_folder(folder)
     if named is None:
-        return fetch_networks(needed=needed, bar=bar)
+        return fetch_networks(needed=needed, progress=progress)
     for network in needed:
         if not _is_intact(named, network):
             cause = "its checksum is wrong" if (named / network.name).is_file() else "no such file"
@@ -78,13 +75,13 @@ def find_networks(needed: Iterable[NetworkFile], folder: Path | str | None, bar:
 
 
 def fetch_networks(
-    folder: Path | str | None = None, *, needed: Iterable[NetworkFile] = ALL_NETWORKS, bar: DownloadBar | None = None
+    folder: Path | str | None = None, *, needed: Iterable[NetworkFile] = ALL_NETWORKS, progress: Listener = ignore
 ) -> Path:
     """Download the networks that are missing or damaged, and return their folder."""
     target = _named_folder(folder) or platformdirs.user_cache_path("facetracks") / "models"
     for network in needed:
         if not _is_intact(target, network):
-            _download(network, target, bar)
+            _download(network, target, progress)
     return target
 
 
@@ -93,13 +90,33 @@ def _is_intact(folder: Path, network: NetworkFile) -> bool:
     return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == network.sha256
 
 
-def _download(network: NetworkFile, folder: Path, bar: DownloadBar | None) -> None:
+@dataclass
+class _Bar:
+    """The part of tqdm that pooch calls."""
+
+    name: str
+    progress: Listener
+    total: int = 0
+    done: int = 0
+
+    def update(self, count: int) -> None:
+        self.done += count
+        self.progress(Progress(self.name, "downloading", min(self.done, self.total), self.total))
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        self.progress(Progress(self.name, "downloading", self.total, self.total, finished=True))
+
+
+def _download(network: NetworkFile, folder: Path, progress: Listener) -> None:
     import pooch
 
     pooch.get_logger().setLevel("ERROR")
     cause = ""
     for source in network.sources:
-        downloader = pooch.HTTPDownloader(bar(network.name) if bar else False, timeout=(_CONNECT_SECONDS, _STALL_SECONDS))
+        downloader = pooch.HTTPDownloader(_Bar(network.name, progress), timeout=(_CONNECT_SECONDS, _STALL_SECONDS))
         try:
             pooch.retrieve(f"{source}/{network.name}", network.sha256, network.name, folder, downloader=downloader)
         except ValueError:

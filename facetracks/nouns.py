@@ -50,6 +50,28 @@ class Speech:
     scene: int = 0  # Counts the transcript's scene headings.
 
 
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One face, followed through a shot, and who it is."""
+
+    episode: str
+    id: str  # As written in the CSV files; unique within the episode.
+    index: int  # Its number in the episode's footage.
+    start: float
+    end: float
+    name: str  # UNKNOWN for a stranger, or when too doubtful to name.
+    confidence: float  # The probability that `name`, UNKNOWN included, is right.
+    weak_label: str  # Whose line it seems to speak; empty for none.
+    # What decided: a "correction", its own "speech", its "face", or its "context" (links, and who speaks in the
+    # scene). An unknown track is a "stranger", or probably somebody of the cast but in "doubt".
+    source: str
+    cluster: int  # From 1 for unknown people who recur in the show, most seen first; else 0.
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
 def clock(seconds: float) -> str:
     """A time as a player shows it: 4:07 or 1:04:07."""
     minutes, second = divmod(round(seconds), 60)

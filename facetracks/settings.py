@@ -53,7 +53,7 @@ class VisionSettings(_Checked):
     # A face hidden for longer than this starts a new track.
     occlusion_seconds: float = _between(1.2, 0, 5)
     # Time between the first descriptors of a track. Shorter names hard tracks better, more slowly.
-    view_seconds: float = _between(0.7, 0.05, 10)
+    view_seconds: float = _between(0.2, 0.05, 10)
     # Of each stretch of a track, the speaking network scores one window. More labels more tracks, more slowly.
     speaking_stretch_seconds: float = _between(4.0, 0.5, 20)
     speaking_window_seconds: float = _between(1.2, 0.5, 20)
@@ -77,6 +77,19 @@ class NamingSettings(_Checked):
     """Changing these names the stored tracks again."""
 
     metric: Literal["none", "mmc", "gmml", "lmnn", "itml", "ldml", "kissme"] = "gmml"
+    kernel: Literal["linear", "poly", "rbf"] = "linear"
+    # The weights of unlabelled tracks, cannot-links and must-links in the loss. At 0, no step of naming uses them.
+    mu: float = _between(0.2, 0, 1000)
+    gamma: float = _between(1.0, 0, 1000)
+    eta: float = _between(1.0, 0, 1000)
+    # Higher smooths the classifier, and trusts single labels less.
+    weight_decay: float = _between(0.001, 0, 1000)
+    # The share of weak labels taken to be wrong. Higher lets the other tracks overrule a label sooner.
+    label_noise: float = _between(0.1, 0, 0.9)
+    # The classifier's say in which character a face is, beside its likeness to each character's look.
+    classifier_weight: float = _between(0.5, 0, 100)
+    # A name less likely than this becomes unknown. Higher gives fewer and surer names.
+    min_confidence: float = _between(0.5, 0, 1)
 
 
 @dataclass(frozen=True)

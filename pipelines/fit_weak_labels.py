@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 from facetracks.boxes import read_boxes
 from facetracks.evidence import weak_weights
-from facetracks.evidence.weak_labels import ROUNDS, Evidence, Weights, gather_evidence
+from facetracks.evidence.weak_labels import ROUNDS, EpisodeCues, Weights, episode_cues
 from facetracks.tables import read_table
 from facetracks.text import read_speech
 
@@ -31,7 +31,7 @@ WEIGHTS: dict[str, tuple[float, ...]] = {
 class Example:
     episode: str
     variant: str
-    evidence: Evidence
+    evidence: EpisodeCues
     truth: np.ndarray  # Each track's name.
 
     @property
@@ -48,7 +48,7 @@ def read_examples(folder: Path) -> list[Example]:
     variants = {"all cues": (boxes.lip_motion, boxes.thread), "no threads": (boxes.lip_motion, None)}
     examples = []
     for variant, (lip_motion, thread) in (variants | {"no lips": (None, boxes.thread)}).items():
-        evidence = gather_evidence(boxes.time, boxes.track, boxes.box, speech, lip_motion, None, thread)
+        evidence = episode_cues(boxes.time, boxes.track, boxes.box, speech, lip_motion, None, thread)
         assert evidence
         examples.append(Example(folder.name, variant, evidence, truth))
     return examples

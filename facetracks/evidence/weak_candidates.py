@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facetracks.evidence.weak_timeline import TICK_SECONDS, Samples, meet_lines, ranges
+from facetracks.arrays import ranges
+from facetracks.evidence.weak_timeline import TICK_SECONDS, Samples, meet_lines
 from facetracks.nouns import Speech
 
 SHRINK_SECONDS = 0.3  # A mean over this little time is pulled halfway to zero.

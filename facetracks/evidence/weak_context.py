@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
+from facetracks.arrays import overlaps, ranges
 from facetracks.evidence.weak_candidates import Candidates
 from facetracks.evidence.weak_cues import Cues
-from facetracks.evidence.weak_timeline import TICK_SECONDS, ranges
-from facetracks.geometry import overlaps
+from facetracks.evidence.weak_timeline import TICK_SECONDS
 
 NEIGHBOURS = 24  # Tracks compared on each side, in order of time. It keeps the work linear.
 CUT_SECONDS = 0.3  # A track that starts this soon after another ends is in the next shot.

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from facetracks.arrays import best_in_group
 from facetracks.evidence.weak_candidates import Candidates
 from facetracks.evidence.weak_context import Context
 from facetracks.evidence.weak_cues import Cues, activity, framing_cues, lip_cues, stillness
@@ -46,10 +47,10 @@ class WeakLabels:
 
     def best(self) -> "WeakLabels":
         """Each track's likeliest entry, in order of track."""
-        return self.where(_highest(self.confidence, self.track))
+        return self.where(best_in_group(self.confidence, self.track))
 
 
-class Evidence:
+class EpisodeCues:
     """An episode's candidates and cues, which any weights can then judge."""
 
     def __init__(self, candidates: Candidates, box: np.ndarray, lip_motion: np.ndarray, speaking: np.ndarray) -> None:
@@ -91,8 +92,8 @@ class Evidence:
         meetings, meeting = np.unique(candidates.met_candidate * line_count + candidates.met_line, return_inverse=True)
         strength = np.bincount(meeting, (1 + talk[candidates.met_sample]) ** 2)
         owner, line = np.divmod(meetings, line_count)
-        lines = line[_highest(strength, candidates.shared[owner])][candidates.shared]
-        own = _highest(strength, owner)
+        lines = line[best_in_group(strength, candidates.shared[owner])][candidates.shared]
+        own = best_in_group(strength, owner)
         lines[owner[own]] = line[own]
         return lines
 
@@ -113,13 +114,13 @@ def weak_labels(
     `thread` has one for each track: equal for tracks in one place of a repeated camera set-up, and -1 for none.
     Only characters' lines give a name, but all lines compete to explain a moving mouth.
     """
-    evidence = gather_evidence(time, track, box, speech, lip_motion, speaking, thread)
+    evidence = episode_cues(time, track, box, speech, lip_motion, speaking, thread)
     if evidence is None:
         return WeakLabels(np.zeros(0, np.int64), np.zeros(0, object), np.zeros(0), np.zeros(0, np.int64))
     return evidence.labels(WEIGHTS)
 
 
-def gather_evidence(
+def episode_cues(
     time: np.ndarray,
     track: np.ndarray,
     box: np.ndarray,
@@ -127,7 +128,7 @@ def gather_evidence(
     lip_motion: np.ndarray | None,
     speaking: np.ndarray | None,
     thread: np.ndarray | None,
-) -> Evidence | None:
+) -> EpisodeCues | None:
     """None if nobody speaks while a face is on screen."""
     time, track, box = np.asarray(time, float), np.asarray(track, np.int64), np.asarray(box, float).reshape(-1, 4)
     lips, network = (np.full(len(time), np.nan) if v is None else np.asarray(v, float) for v in (lip_motion, speaking))
@@ -140,10 +141,4 @@ def gather_evidence(
     if track.min() < 0 or track.max() >= len(thread):
         raise ValueError(f"tracks run from {track.min()} to {track.max()}, and must be from 0 to {len(thread) - 1}")
     candidates = Candidates(sample_faces(time, track), speech, thread)
-    return Evidence(candidates, box, lips, network) if len(candidates) else None
-
-
-def _highest(values: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Where each group's highest value is, in order of group."""
-    order = np.lexsort((-values, group))
-    return order[np.unique(group[order], return_index=True)[1]]
+    return EpisodeCues(candidates, box, lips, network) if len(candidates) else None

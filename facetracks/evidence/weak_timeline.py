@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from facetracks.arrays import ranges
 from facetracks.errors import FacetracksError
 from facetracks.nouns import Speech
 
@@ -48,13 +49,6 @@ class Samples:
         result = values[order[firsts]][self.frame]
         result[order[firsts]] = np.where(faces > 1, values[order.take(firsts + 1, mode="clip")], if_alone)
         return result
-
-
-def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """All the half-open ranges end to end: which range each number is from, and the number."""
-    lengths = np.maximum(stops - starts, 0)
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return owner, np.arange(len(owner)) - (np.cumsum(lengths) - lengths - starts)[owner]
 
 
 def _first_tick(seconds: np.ndarray) -> np.ndarray:

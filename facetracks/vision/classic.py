@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facetracks.geometry import unit
+from facetracks.arrays import unit
 from facetracks.settings import VisionSettings
 from facetracks.vision.faces import Face, fitted_size
 from facetracks.vision.picture import Picture
@@ -28,8 +28,8 @@ class ClassicFrontEnd:
     def __init__(self, settings: VisionSettings) -> None:
         self._pixels = settings.detection_pixels
         folder = Path(cv2.data.haarcascades)  # type: ignore[attr-defined]
-        self._frontal = cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))  # type: ignore[attr-defined]
-        self._profile = cv2.CascadeClassifier(str(folder / "haarcascade_profileface.xml"))  # type: ignore[attr-defined]
+        self._frontal = cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
+        self._profile = cv2.CascadeClassifier(str(folder / "haarcascade_profileface.xml"))
 
     def detect(self, picture: Picture) -> list[Face]:
         width, height = fitted_size(picture.size, self._pixels)
@@ -47,11 +47,15 @@ class ClassicFrontEnd:
         ranks = [face.score + (abs(face.turn) < 0.1) for face in faces]  # Frontal windows fit best.
         return [faces[index] for index in cv2.dnn.NMSBoxes([face.box.tolist() for face in faces], ranks, 0, 0.2)]
 
-    def describe(self, aligned: np.ndarray) -> np.ndarray:
-        grey = cv2.resize(cv2.cvtColor(aligned, cv2.COLOR_BGR2GRAY)[:, 14:-14], (48, 64), interpolation=cv2.INTER_AREA)
+    def describe(self, picture: Picture, face: Face, mirrored: bool) -> np.ndarray:
+        grey = cv2.resize(
+            cv2.cvtColor(face.aligned(picture), cv2.COLOR_BGR2GRAY)[:, 14:-14], (48, 64), interpolation=cv2.INTER_AREA
+        )
+        # Profiles are all made to look one way, so that left and right can be compared.
+        grey = grey[:, ::-1] if (mirrored if abs(face.turn) < 0.1 else face.turn > 0) else grey
         blocks = grey.astype(np.float32).reshape(8, _BLOCK, 6, _BLOCK).swapaxes(1, 2)
         low = (_DCT @ blocks @ _DCT.T)[:, :, *_FREQUENCIES]
         return unit((low / (np.linalg.norm(low, axis=-1, keepdims=True) + _FLAT_BLOCK)).ravel())
 
-    def is_face(self, scores: np.ndarray) -> bool:
-        return bool(scores.max() >= 0.6 or (len(scores) >= 3 and scores.max() >= 0.5))
+    def is_face(self, scores: list[float]) -> bool:
+        return max(scores) >= (0.5 if len(scores) >= 3 else 0.6)

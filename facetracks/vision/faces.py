@@ -27,6 +27,10 @@ class Face:
         landmarks[2, 0] += turn
         return cls(box, box[:2] + landmarks * box[2:], score)
 
+    def towards(self, other: "Face", progress: float) -> "Face":
+        box, landmarks = other.box - self.box, other.landmarks - self.landmarks
+        return Face(self.box + progress * box, self.landmarks + progress * landmarks, min(self.score, other.score))
+
     @property
     def turn(self) -> float:
         """How far the nose is to one side, in eye-to-mouth distances: 0 is frontal, and about ±0.5 a profile."""
@@ -34,11 +38,11 @@ class Face:
         eyes, mouth = (points[0] + points[1]) / 2, (points[3] + points[4]) / 2
         return float(-((points[2] - eyes) / (mouth - eyes + 1e-6)).imag)
 
-    def aligned(self, picture: Picture) -> np.ndarray:
+    def aligned(self, picture: Picture, margin: float = 1.0) -> np.ndarray:
         """The face in BGR, scaled and turned so that its landmarks are closest to the template."""
         points = self.landmarks[:, 0] + 1j * self.landmarks[:, 1]
         centred = points - points.mean()
-        step = (np.vdot(centred, centred) + 1e-6) / (np.vdot(centred, _TEMPLATE) + 1e-9)
+        step = margin * (np.vdot(centred, centred) + 1e-6) / (np.vdot(centred, _TEMPLATE) + 1e-9)
         corner = points.mean() - step * _TEMPLATE.mean()
         region = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
         return picture.colour_crop(region, ALIGNED_PIXELS, ALIGNED_PIXELS)
@@ -53,10 +57,10 @@ class FrontEnd(Protocol):
 
     def detect(self, picture: Picture) -> list[Face]: ...
 
-    def describe(self, aligned: np.ndarray) -> np.ndarray:
+    def describe(self, picture: Picture, face: Face, mirrored: bool) -> np.ndarray:
         """A vector whose direction says who it is."""
 
-    def is_face(self, scores: np.ndarray) -> bool:
+    def is_face(self, scores: list[float]) -> bool:
         """Judge a whole track by its detections."""
 
 

@@ -1,27 +1,28 @@
 """Collect finished tracks as compact arrays, and lay them out frame by frame."""
 
+from array import array
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
 import numpy as np
 
-from facetracks.geometry import interpolate
+from facetracks.arrays import interpolate
 from facetracks.vision.joining import Trail
-from facetracks.vision.tracklet import FIGURE_SHAPE
+from facetracks.vision.views import ATTIRE_SHAPE
 
-_EMPTY = {
+_EMPTY: dict[str, np.ndarray] = {
     "time": np.zeros(0),
     "track": np.zeros(0, np.int32),
     "box": np.zeros((0, 4), np.float32),
     "scores": np.zeros(0, np.float16),
     "track_ids": np.zeros(0, str),
-    "figures": np.zeros((0, *FIGURE_SHAPE, 3), np.uint8),
-    "portrait_ends": np.zeros(0, np.int64),
+    "view_attire": np.zeros((0, *ATTIRE_SHAPE), np.float16),
+    "view_portrait": np.zeros((0, 2), np.int64),
     "portrait_bytes": np.zeros(0, np.uint8),
     "view_track": np.zeros(0, np.int32),
     "view_descriptor": np.zeros((0, 0), np.float32),
     "view_quality": np.zeros(0, np.float32),
     "view_turn": np.zeros(0, np.float32),
-    "view_score": np.zeros(0, np.float32),
     "view_time": np.zeros(0),
 }
 
@@ -32,8 +33,10 @@ class Gathering:
         self._count = 0
         self._portrait_end = 0
 
-    def add(self, trail: Trail, frame_times: np.ndarray) -> None:
-        times = frame_times[np.searchsorted(frame_times, trail.start) : np.searchsorted(frame_times, trail.end, "right")]
+    def add(self, trail: Trail, frame_times: array) -> None:
+        times = np.array(frame_times[bisect_left(frame_times, trail.start) : bisect_right(frame_times, trail.end)])
+        gaps = np.diff(trail.times, prepend=trail.times[0], append=trail.times[-1])[np.searchsorted(trail.times, times)]
+        times = times[(gaps <= trail.max_gap_seconds) | np.isin(times.round(2), trail.times.round(2))]
         if not len(times):
             return
         scores = np.full(len(times), np.nan)
@@ -41,22 +44,21 @@ class Gathering:
             if len(part.times):
                 covered = (times >= part.times[0]) & (times <= part.times[-1])
                 scores[covered] = np.interp(times[covered], part.times, part.values)
-        best = max(trail.views, key=lambda view: view.quality)
-        self._portrait_end += len(best.portrait)
+        offsets = self._portrait_end + np.cumsum([0] + [len(view.portrait) for view in trail.views])
+        self._portrait_end = offsets[-1]
         columns = {
             "time": times,
             "track": [self._count] * len(times),
             "box": interpolate(times, trail.times, trail.boxes),
             "scores": scores,
             "track_ids": [trail.label or str(self._count)],
-            "figures": [best.figure],
-            "portrait_ends": [self._portrait_end],
-            "portrait_bytes": np.frombuffer(best.portrait, np.uint8),
+            "view_attire": [view.attire for view in trail.views],
+            "view_portrait": np.stack([offsets[:-1], offsets[1:]], axis=1),
+            "portrait_bytes": np.frombuffer(b"".join(view.portrait for view in trail.views), np.uint8),
             "view_track": [self._count] * len(trail.views),
             "view_descriptor": [view.descriptor for view in trail.views],
             "view_quality": [view.quality for view in trail.views],
             "view_turn": [view.face.turn for view in trail.views],
-            "view_score": [view.face.score for view in trail.views],
             "view_time": [view.time for view in trail.views],
         }
         for name, values in columns.items():

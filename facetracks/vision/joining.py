@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from facetracks.geometry import unit
+from facetracks.arrays import unit
 from facetracks.vision.faces import FrontEnd
 from facetracks.vision.speaking import Scores
-from facetracks.vision.tracklet import Tracklet, View
+from facetracks.vision.tracklet import Tracklet
+from facetracks.vision.views import View
 
 _CLEAR_QUALITY = 0.5  # Poorer views of one person can differ as much as two people do.
 _REACH = 2.0  # How far a hidden face may move, in face heights.
@@ -25,6 +26,7 @@ class Trail:
     views: list[View]
     speaking: list[Scores]
     label: str = ""  # The user's id for a track of their own.
+    max_gap_seconds: float = np.inf  # No box is drawn across a longer gap between detections.
 
     @classmethod
     def of(cls, tracklet: Tracklet) -> "Trail":
@@ -79,5 +81,7 @@ def _fit(trail: Trail, piece: Trail) -> float:
     moved = np.linalg.norm(last[:2] + last[2:] / 2 - first[:2] - first[2:] / 2)
     if trail.times[-1] >= piece.times[0] or moved > _REACH * last[3] or not 0.6 < first[3] / last[3] < 1 / 0.6:
         return -1.0
-    before, after = (unit(np.array([view.descriptor for view in views])) for views in (trail.views[-3:], piece.views[:3]))
+    before, after = (
+        unit(np.array([view.descriptor for view in views])) for views in (trail.views[-3:], piece.views[:3])
+    )
     return float((before @ after.T).max())

@@ -30,7 +30,9 @@ def build_lr_asd(path: Path, side: int) -> ov.Model:
     fused = ops.transpose(layers.gate(ops.concat([audio, visual], 1), "model.fusion"), [0, 2, 1])
     context = ops.concat([layers.gru(fused, "forward"), layers.gru(fused, "backward")], 1)
     gated = _by_frame(layers.gate(context, "model.detector.attention"))
-    logits = ops.add(ops.matmul(gated, layers.weights["lossAV.FC.weight"], False, True), layers.weights["lossAV.FC.bias"])
+    logits = ops.add(
+        ops.matmul(gated, layers.weights["lossAV.FC.weight"], False, True), layers.weights["lossAV.FC.bias"]
+    )
     return ov.Model([logits, _by_frame(visual), _by_frame(audio)], [faces, mfcc])
 
 

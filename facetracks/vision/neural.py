@@ -6,15 +6,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facetracks.arrays import overlaps
 from facetracks.networks import SFACE, YUNET
 from facetracks.settings import VisionSettings
 from facetracks.vision.faces import Face, fitted_size
-from facetracks.vision.picture import Picture
+from facetracks.vision.picture import Picture, upright_region
 from facetracks.vision.runtime import Network, ops, ov, read_onnx
 
 _STRIDES = (8, 16, 32)
 _MIN_SCORE = 0.4  # Lower follows faces further as they turn away, and drifts onto hair.
 _MAX_OVERLAP = 0.3
+_CLOSE_UP_PIXELS, _CLOSE_UP_FACES = 160, 2.0  # The second look at a face: its size, and its side in face heights.
+_ALIGNED_MARGIN = 1.08  # A little more than the template shows, which keeps a profile's ear and hairline in.
+_BRIGHT_LEVEL, _MAX_GAIN = 200, 3.0  # More gain mostly raises noise.
 
 
 class NeuralFrontEnd:
@@ -22,27 +26,55 @@ class NeuralFrontEnd:
     same_person = 0.4
     other_person = 0.15
 
-    def __init__(self, models: Path, settings: VisionSettings, threads: int = 1) -> None:
+    def __init__(self, models: Path, settings: VisionSettings) -> None:
         self._models = models
         self._settings = settings
         self._detectors: dict[tuple[int, int], Network] = {}
-        self._describer = Network(partial(_build_sface, models / SFACE.name), threads=threads, bf16=settings.bf16)
+        self._describer = Network(partial(_build_sface, models / SFACE.name), bf16=settings.bf16)
 
     def detect(self, picture: Picture) -> list[Face]:
         width, height = fitted_size(picture.size, self._settings.detection_pixels)
-        small = picture.colour(width, height)
+        return self._find(picture.colour(width, height), np.array(picture.size) / (width, height))
+
+    def describe(self, picture: Picture, face: Face, mirrored: bool) -> np.ndarray:
+        gain = _gain(face.aligned(picture))
+        face = Face(face.box, self._closer_landmarks(picture, face, gain), face.score)
+        aligned = cv2.convertScaleAbs(face.aligned(picture, _ALIGNED_MARGIN), alpha=gain)
+        aligned = cv2.flip(aligned, 1) if mirrored else aligned
+        return self._describer(cv2.cvtColor(aligned, cv2.COLOR_BGR2RGB)[None])[0][0]
+
+    def is_face(self, scores: list[float]) -> bool:
+        # Hair and ornaments reach middling scores, but hardly ever high ones.
+        return max(scores) >= 0.7
+
+    def _closer_landmarks(self, picture: Picture, face: Face, gain: float) -> np.ndarray:
+        """Look again at the size that YuNet knows best, and in the mirror. Small, dark and turned faces gain most."""
+        side = _CLOSE_UP_FACES * float(face.box[2:].max())
+        corner = face.box[:2] + (face.box[2:] - side) / 2
+        crop = picture.colour_crop(upright_region(corner[0], corner[1], side, side), _CLOSE_UP_PIXELS, _CLOSE_UP_PIXELS)
+        crop = cv2.convertScaleAbs(crop, alpha=gain)
+        box = np.concatenate([face.box[:2] - corner, face.box[2:]])  # Centred, so it is its own mirror image.
+        estimates = []
+        for mirrored in (False, True):
+            found = self._find(cv2.flip(crop, 1) if mirrored else crop, np.full(2, side / _CLOSE_UP_PIXELS))
+            best = max(found, key=lambda other: float(overlaps(other.box, box)), default=None)
+            if best is not None and overlaps(best.box, box) > 0.4:
+                points = (best.landmarks * (-1, 1) + (side, 0))[[1, 0, 2, 4, 3]] if mirrored else best.landmarks
+                estimates.append(points + corner)
+        return np.mean(estimates, axis=0) if estimates else face.landmarks
+
+    def _find(self, image: np.ndarray, pixel_size: np.ndarray) -> list[Face]:
+        height, width = image.shape[:2]
         if width % 32 or height % 32:
-            small = cv2.copyMakeBorder(small, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
-        shape = small.shape[0], small.shape[1]
-        if shape not in self._detectors:
-            build = partial(_build_yunet, self._models / YUNET.name, *shape)
-            self._detectors[shape] = Network(build, bf16=self._settings.bf16)
-        (cells,) = self._detectors[shape](small[None])
+            image = cv2.copyMakeBorder(image, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
+        shape = image.shape[0], image.shape[1]
+        build = partial(_build_yunet, self._models / YUNET.name, *shape)
+        (cells,) = self._detectors.setdefault(shape, Network(build, bf16=self._settings.bf16))(image[None])
         found = np.flatnonzero(cells[0] * cells[1] > _MIN_SCORE**2)
         if not len(found):
             return []
         rows, (corner, stride) = cells[:, found].T, _grid_cells(found, *shape)
-        scale = stride * np.array(picture.size) / (width, height)
+        scale = stride * pixel_size
         sides = np.exp(rows[:, 4:6]) * scale
         boxes = np.hstack([(corner + rows[:, 2:4]) * scale - sides / 2, sides])
         landmarks = (corner[:, None] + rows[:, 6:].reshape(-1, 5, 2)) * scale[:, None]
@@ -50,12 +82,11 @@ class NeuralFrontEnd:
         kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0, _MAX_OVERLAP)
         return [Face(boxes[index], landmarks[index], float(scores[index])) for index in kept]
 
-    def describe(self, aligned: np.ndarray) -> np.ndarray:
-        return self._describer(cv2.cvtColor(aligned, cv2.COLOR_BGR2RGB)[None])[0][0]
 
-    def is_face(self, scores: np.ndarray) -> bool:
-        # Hair and ornaments reach middling scores, but hardly ever high ones.
-        return bool(scores.max() >= 0.7)
+def _gain(aligned: np.ndarray) -> float:
+    """How much to brighten a dark face."""
+    brightest = float(np.percentile(aligned[20:100:4, 20:92:4], 98))
+    return min(max(_BRIGHT_LEVEL / (brightest + 1), 1.0), _MAX_GAIN)
 
 
 def _grid_cells(indices: np.ndarray, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:

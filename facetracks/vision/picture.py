@@ -1,6 +1,7 @@
 """One video frame, from which small parts are cut without converting the whole of it."""
 
 from functools import cached_property
+from typing import cast
 
 import av
 import cv2
@@ -30,7 +31,7 @@ class Picture:
 
     def _plane(self, index: int) -> np.ndarray:
         plane = self._frame.planes[index]
-        pixels = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+        pixels = np.ndarray((plane.height, plane.width), np.uint8, cast(bytes, plane), strides=(plane.line_size, 1))
         if self._interlaced and index == 0:
             pixels = cv2.filter2D(pixels, -1, _FIELD_BLEND)
         return cv2.rotate(pixels, _TURNS[self._rotation]) if self._rotation else pixels

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol
 
 import cv2
 import numpy as np
 
-from facetracks.sound import Sound
+from facetracks.sound import ROWS_PER_SECOND, Sound
 from facetracks.vision.picture import Picture, upright_region
 
-_ROWS_PER_SECOND = 100
 _MIN_FRAMES = 6  # Fewer say nothing about speech.
 _MIN_VOICED_FRAMES = 3
 _LENGTH_STEP = 4  # The runtime plans each new window length afresh, so there are only a few.
@@ -66,7 +66,7 @@ class NetworkScorer:
         step = (times[-1] - times[0]) / (len(times) - 1)
         step = step if 1 / 26 < step < 1 / 23 else 1 / 25
         grid = np.arange(times[0], times[-1] + step / 2, step)
-        rows = np.rint((grid[:, None] + np.arange(4) * step / 4 - sound.start) * _ROWS_PER_SECOND).astype(int)
+        rows = np.rint((grid[:, None] + np.arange(4) * step / 4 - sound.start) * ROWS_PER_SECOND).astype(int)
         heard = (rows[:, 0] >= 0) & (rows[:, -1] < len(sound.voice))
         grid, rows = grid[heard], rows[heard]
         if len(grid) < _MIN_FRAMES:
@@ -103,7 +103,7 @@ class LipScorer:
         # One gain for the whole stretch lets dark faces move as much as bright ones.
         pixels = crops.astype(np.float32)
         pixels = (pixels - pixels.mean()) * (50 / (pixels.std() + 2))
-        opening = [_opening(before, after) for before, after in zip(pixels, pixels[1:], strict=False)]
+        opening = [_opening(before, after) for before, after in pairwise(pixels)]
         return Scores(times[1:], np.abs(opening) / np.diff(times) * 0.7 / _LIP_PIXELS)
 
 

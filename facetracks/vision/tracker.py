@@ -1,13 +1,16 @@
 """Follow faces through a shot, detecting sparsely while they hold still and closely where they do not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import cv2
 import numpy as np
 
-from facetracks.geometry import overlaps, unit
+from facetracks.arrays import overlaps, unit
 from facetracks.vision.faces import Face
+from facetracks.vision.joining import Trail, join_tracklets
 from facetracks.vision.picture import Picture, upright_region
 from facetracks.vision.tracklet import Tools, Tracklet
 
@@ -23,8 +26,8 @@ class Tracker(Protocol):
     def update(self, pictures: list[Picture], ends_shot: bool) -> None:
         """Take the next pictures of a shot."""
 
-    def take(self) -> list[Tracklet]:
-        """The tracklets of the shot that has just ended."""
+    def take(self, last: bool = False) -> Callable[[], list[Trail]]:
+        """The tracks finished by the end of a shot. Call the result later: it waits for their descriptors."""
 
 
 @dataclass
@@ -58,15 +61,15 @@ class DetectingTracker:
             self._advance(pictures[:first], self._detect(pictures[first - 1]), {})
             pictures = pictures[first:]
         self._in_shot = not ends_shot
-        if not ends_shot or (pictures and pictures[-1].time - pictures[0].time > _HOLD_SECONDS):
-            self._bridge(pictures, self._detect(pictures[-1])) if pictures else None
+        if pictures and (not ends_shot or pictures[-1].time - pictures[0].time > _HOLD_SECONDS):
+            self._bridge(pictures, self._detect(pictures[-1]))
             pictures = []
         if ends_shot:
             self._advance(pictures, _NOTHING, {})
 
-    def take(self) -> list[Tracklet]:
+    def take(self, last: bool = False) -> Callable[[], list[Trail]]:
         finished, self._finished = self._finished, []
-        return finished
+        return partial(join_tracklets, finished, self._tools.front_end, self._tools.settings.occlusion_seconds)
 
     def _detect(self, picture: Picture) -> _Detections:
         faces = self._tools.front_end.detect(picture)
@@ -98,7 +101,7 @@ class DetectingTracker:
             fit[new, :] = fit[:, old] = 0
         odd = [face for new, face in enumerate(found.faces) if new not in pairs]
         odd += [face for old, face in enumerate(self._latest.faces) if old not in pairs.values()]
-        return pairs, steady and not any(self._tools.front_end.is_face(np.array([face.score])) for face in odd)
+        return pairs, steady and not any(self._tools.front_end.is_face([face.score]) for face in odd)
 
     def _advance(self, pictures: list[Picture], found: _Detections, pairs: dict[int, int]) -> None:
         times = np.array([picture.time for picture in pictures])
@@ -115,6 +118,9 @@ class DetectingTracker:
                 tracklet = self._live[pairs[new]]
                 time, last = tracklet.sightings[-1]
                 progress = (times[:, None] - time) / (times[-1] - time)
+                if times[-1] - time > 1.5 * self._tools.settings.view_seconds and len(pictures) > 1:
+                    middle = len(pictures) // 2 - 1
+                    tracklet.offer(pictures[middle], last.towards(face, float(progress[middle, 0])))
                 tracklet.sight(pictures[-1], face, 1 - float(found.patches[new] @ self._latest.patches[pairs[new]]))
                 tracklet.follow(pictures, last.box + progress * (face.box - last.box))
             elif face.score >= self._tools.front_end.start_score:

@@ -1,5 +1,6 @@
 """Decode a video once, as a stream, on the frames' own timestamps."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
@@ -9,6 +10,7 @@ import av
 
 from facetracks.errors import InputError
 from facetracks.nouns import clock
+from facetracks.sound.streams import open_container
 
 MAX_FRAME_PIXELS = 8192 * 4320
 MAX_HOURS = 12
@@ -24,10 +26,7 @@ class Video:
         self.path = path
         if not path.is_file() or not path.stat().st_size:
             raise InputError(path, "the file is empty" if path.is_file() else "no such file")
-        try:
-            self._container = av.open(str(path.absolute()), metadata_errors="replace")
-        except av.FFmpegError as error:
-            raise InputError(path, f"not a readable video ({error.strerror})") from error
+        self._container = open_container(path)
         try:
             self._stream = self._main_stream()
             self._origin = (self._container.start_time or 0) / av.time_base
@@ -64,9 +63,9 @@ class Video:
         stream = self._stream
         if stream.duration and stream.time_base:
             seconds = float((stream.duration + (stream.start_time or 0)) * stream.time_base) - self._origin
-        elif tag := stream.metadata.get("DURATION", "").split(":")[1:] and stream.metadata["DURATION"]:
+        elif tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
             # Matroska states each stream's end here; the container's covers sound and subtitles that run on.
-            seconds = sum(float(part) * 60**power for power, part in enumerate(tag.split(":")[::-1])) - self._origin
+            seconds = float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3]) - self._origin
         else:
             seconds = (self._container.duration or 0) / av.time_base - self._origin
         if seconds > MAX_HOURS * 3600 and not self._clock_may_jump:
@@ -75,7 +74,7 @@ class Video:
 
     @property
     def _clock_may_jump(self) -> bool:
-        return bool(self._container.format.flags & av.format.Flags.ts_discont.value)
+        return av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
 
     def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame from `start` until `end`, with its time. Trouble on the way is left in `damage`."""

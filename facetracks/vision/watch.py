@@ -2,7 +2,7 @@
 
 from array import array
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,21 +13,24 @@ import numpy as np
 from facetracks.footage import Footage
 from facetracks.networks import LR_ASD
 from facetracks.settings import VisionSettings
-from facetracks.sound import hear
+from facetracks.sound import Sound, hear
 from facetracks.vision.background import ahead, spare_threads
 from facetracks.vision.faces import FrontEnd
 from facetracks.vision.gathering import Gathering
-from facetracks.vision.joining import join_tracklets
+from facetracks.vision.given import GivenTracker
+from facetracks.vision.joining import Trail
 from facetracks.vision.picture import Picture
 from facetracks.vision.shots import mark_cuts
 from facetracks.vision.speaking import LipScorer, NetworkScorer, SpeakingScorer
-from facetracks.vision.threads import ThreadFinder
-from facetracks.vision.tracker import DetectingTracker
-from facetracks.vision.tracklet import Tools, Tracklet
+from facetracks.vision.threads import ShotList
+from facetracks.vision.tracker import DetectingTracker, Tracker
+from facetracks.vision.tracklet import Tools
 from facetracks.vision.video import Video
 
 _MIN_FRAME_SECONDS = 1 / 35  # Faster video gets boxes on every frame, but only some frames are looked at.
 _SHOTS_IN_FLIGHT = 8
+
+_Span = tuple[list[Picture], bool]  # A run of pictures within one shot, and whether it ends the shot.
 
 
 class Watcher:
@@ -48,61 +51,68 @@ class Watcher:
             from facetracks.vision.runtime import Network
 
             assert models is not None
-            self.front_end = NeuralFrontEnd(models, settings, threads)
+            self.front_end = NeuralFrontEnd(models, settings)
             build = partial(build_lr_asd, models / LR_ASD.name, settings.speaking_pixels)
-            self._speaking_network = Network(build, threads=threads, bf16=settings.bf16)
+            self._speaking_network = Network(build, bf16=settings.bf16)
 
     def watch(
-        self, path: Path, sound_stream: int | None, progress: Callable[[float, float], None] = lambda done, total: None
+        self,
+        path: Path,
+        sound_stream: int | None,
+        boxes: Path | None = None,
+        progress: Callable[[float, float], None] = lambda done, total: None,
     ) -> Footage:
-        """`progress` hears how many seconds of how many are done."""
+        """`boxes` are the user's own tracks. `progress` hears how many seconds of how many are done."""
         settings, threads = self._settings, self._threads
-        with Video(path, threads=max(1, threads // 2), exact=False) as video, spare_threads(threads * (threads > 1)) as later:
-            hearing = later(hear, path, sound_stream, settings.start, settings.end) if sound_stream is not None else None
+        with (
+            Video(path, threads=max(1, threads // 2), exact=False) as video,
+            spare_threads(threads if threads > 1 else 0) as later,
+        ):
+            hearing = None if sound_stream is None else later(hear, path, sound_stream, settings.start, settings.end)
             scorer: SpeakingScorer = LipScorer()
             if hearing and settings.uses_speaking_network:
                 window = settings.speaking_window_seconds
                 scorer = NetworkScorer(self._speaking_network, hearing.result, settings.speaking_pixels, window)
-            tracker = DetectingTracker(Tools(self.front_end, scorer, settings, later))
-            frame_times = array("d")
-            gathering, thread_finder = Gathering(), ThreadFinder()
-            shot_starts: list[float] = []
-            in_flight: deque[tuple[list[Tracklet], np.ndarray]] = deque()
-
-            def gather(keep: int) -> None:
-                while len(in_flight) > keep:
-                    tracklets, times = in_flight.popleft()
-                    for trail in join_tracklets(tracklets, self.front_end, settings.occlusion_seconds):
-                        gathering.add(trail, times)
-
+            tools = Tools(self.front_end, scorer, settings, later)
+            tracker = GivenTracker(tools, boxes) if boxes else DetectingTracker(tools)
+            frame_times, shots, gathering = array("d"), ShotList(), Gathering()
+            total = min(settings.end or np.inf, video.duration) - settings.start
             spans = _spans(_pictures(video, settings, frame_times), settings.detection_seconds)
-            first: Picture | None = None
             with closing(ahead(spans) if threads > 1 else spans) as spans:
-                for pictures, ends_shot in spans:
-                    first = first or pictures[0]
-                    tracker.update(pictures, ends_shot)
-                    if ends_shot:
-                        shot_starts.append(first.time)
-                        thread_finder.add_shot(first, pictures[-1])
-                        import bisect
-                        in_flight.append((tracker.take(), np.array(frame_times[bisect.bisect_left(frame_times, first.time):])))
-                        gather(keep=_SHOTS_IN_FLIGHT)
-                        first = None
-                    progress(pictures[-1].time - settings.start, min(settings.end or np.inf, video.duration) - settings.start)
-            gather(keep=0)
-            sound = hearing.result() if hearing else None
+                for trail in _follow(spans, tracker, shots, lambda time: progress(time - settings.start, total)):
+                    gathering.add(trail, frame_times)
+            sound = (hearing and hearing.result()) or Sound(np.zeros((0, 13)), np.zeros(0))
         return Footage(
             width=video.size[0],
             height=video.size[1],
             fps=video.fps,
+            duration=video.duration,
             damage=video.damage or "",
+            descriptor_kind=(isinstance(tracker, GivenTracker) and tracker.descriptor_kind) or settings.front_end,
             frame_times=np.array(frame_times),
-            shot_starts=np.array(shot_starts),
-            shot_threads=np.array(thread_finder.threads),
-            voice=sound.voice if sound else np.zeros(0, np.float16),
-            voice_start=sound.start if sound else 0.0,
+            shot_starts=np.array(shots.starts),
+            shot_threads=np.array(shots.threads),
+            sound_mfcc=sound.mfcc,
+            sound_voice=sound.voice,
+            sound_start=sound.start,
             **gathering.arrays(lips=isinstance(scorer, LipScorer)),
         )
+
+
+def _follow(
+    spans: Iterator[_Span], tracker: Tracker, shots: ShotList, reached: Callable[[float], None]
+) -> Iterator[Trail]:
+    in_flight: deque[Callable[[], list[Trail]]] = deque()
+    for pictures, ends_shot in spans:
+        tracker.update(pictures, ends_shot)
+        shots.update(pictures, ends_shot)
+        if ends_shot:
+            in_flight.append(tracker.take())
+        if len(in_flight) > _SHOTS_IN_FLIGHT:
+            yield from in_flight.popleft()()
+        reached(pictures[-1].time)
+    for trails in (*in_flight, tracker.take(last=True)):
+        yield from trails()
 
 
 def _pictures(video: Video, settings: VisionSettings, frame_times: array) -> Iterator[Picture]:
@@ -114,8 +124,7 @@ def _pictures(video: Video, settings: VisionSettings, frame_times: array) -> Ite
             yield Picture(frame, time, video.size, video.rotation)
 
 
-def _spans(pictures: Iterator[Picture], seconds: float) -> Iterator[tuple[list[Picture], bool]]:
-    """Runs of pictures within one shot, and whether each ends its shot."""
+def _spans(pictures: Iterator[Picture], seconds: float) -> Generator[_Span, None, None]:
     span: list[Picture] = []
     for picture, after_cut in mark_cuts(pictures):
         if span and (after_cut or picture.time - span[0].time >= seconds - 1e-3):

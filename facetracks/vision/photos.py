@@ -1,0 +1,45 @@
+"""Describe the faces in a `cast/<Name>/` folder of photos."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image, ImageOps
+
+from facetracks.errors import InputError
+from facetracks.vision.faces import Face, FrontEnd
+from facetracks.vision.picture import Picture
+
+_MAX_SIDE = 1280
+_CLEARLY_LARGER = 1.5  # In height, than the next face.
+
+
+def describe_photo(path: Path, front_end: FrontEnd) -> tuple[Face, np.ndarray]:
+    """The photo's one main face and its descriptor."""
+    try:
+        with Image.open(path) as opened:
+            opened.thumbnail((_MAX_SIDE, _MAX_SIDE))
+            image = ImageOps.exif_transpose(opened).convert("RGB")
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(path, "cannot be read as a picture; JPEG, PNG and WebP work") from error
+    # A margin brings a face that fills the photo down to a size that detectors know.
+    side = max(image.size)
+    for canvas in (side + 2, 2 * side):
+        padded = Image.new("RGB", (canvas // 2 * 2,) * 2)
+        padded.paste(image, ((canvas - image.width) // 2, (canvas - image.height) // 2))
+        picture = Picture(av.VideoFrame.from_ndarray(np.asarray(padded), format="rgb24"), 0.0, padded.size, 0)
+        faces = [face for face in front_end.detect(picture) if front_end.is_face([face.score])]
+        if faces and max(face.box[3] for face in faces) < canvas / 2:
+            break
+    face = _main_face(path, faces)
+    return face, np.mean([front_end.describe(picture, face, mirrored) for mirrored in (False, True)], axis=0)
+
+
+def _main_face(path: Path, faces: Sequence[Face]) -> Face:
+    if not faces:
+        raise InputError(path, "shows no face that can be found")
+    largest, *others = sorted(faces, key=lambda face: -face.box[3])
+    if others and largest.box[3] < _CLEARLY_LARGER * others[0].box[3]:
+        raise InputError(path, f"shows {len(faces)} faces; crop it to the one that is meant")
+    return largest
