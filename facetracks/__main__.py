@@ -1,0 +1,3 @@
+from facetracks.cli import main
+
+main(prog_name="facetracks")

@@ -1,0 +1,50 @@
+"""Named example faces, from the user's photos or from an earlier run, and the file that carries them."""
+
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from facetracks.errors import InputError
+from facetracks.store.files import replacing
+
+FORMAT = 1
+MAX_BYTES = 1 << 30
+_NOT_A_CAST = "is not a cast file; `facetracks run --save-cast FILE` writes one"
+
+
+@dataclass(frozen=True)
+class Cast:
+    """A row for each example face."""
+
+    kind: str  # Of the descriptors.
+    name: np.ndarray
+    descriptor: np.ndarray
+    traits: np.ndarray
+
+    def save(self, path: Path | str) -> None:
+        with replacing(Path(path)) as partial, partial.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, facetracks_cast_format=FORMAT, **vars(self))
+
+    @classmethod
+    def read(cls, path: Path | str) -> "Cast":
+        """The file holds only arrays, so reading it runs no code."""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                    raise InputError(path, "unpacks to more than the limit of 1 GB")
+            with np.load(path, allow_pickle=False) as arrays:
+                if int(arrays["facetracks_cast_format"]) > FORMAT:
+                    raise InputError(path, "was written by a newer facetracks; upgrade to open it")
+                numbers = (arrays[name].astype(np.float32) for name in ("descriptor", "traits"))
+                cast = cls(str(arrays["kind"]), arrays["name"].astype(str), *numbers)
+        except OSError as error:
+            raise InputError(path, f"cannot be read ({error.strerror})") from error
+        except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError) as error:
+            raise InputError(path, _NOT_A_CAST) from error
+        fits = cast.descriptor.ndim == 2 and cast.traits.shape == (len(cast.descriptor), 4)
+        fits = fits and cast.name.shape == (len(cast.descriptor),)
+        if not (fits and np.isfinite(cast.descriptor).all() and np.isfinite(cast.traits).all()):
+            raise InputError(path, _NOT_A_CAST)
+        return cast

@@ -1,0 +1,39 @@
+"""What all commands share for talking to the terminal."""
+
+import re
+from collections.abc import Sequence
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: object) -> str:
+    """Users' text without the characters that a terminal would act on."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", str(text))
+
+
+def say(message: object) -> None:
+    click.echo(plain(message), err=True)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """To standard output, never cut to the terminal's width: the first column to the left, the others to the right."""
+    from rich.cells import cell_len
+
+    cells = [[plain(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        click.echo("  ".join([row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))]))
+
+
+class Time(click.ParamType):
+    """Seconds, M:SS or H:MM:SS."""
+
+    name = "time"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if not re.fullmatch(r"(\d+:){0,2}\d+(\.\d+)?", str(value)):
+            self.fail(f"{value!r} is not a time such as 90, 1:30 or 0:01:30", param, ctx)
+        return sum(float(part) * 60**power for power, part in enumerate(reversed(str(value).split(":"))))

@@ -1,0 +1,1 @@
+"""Files made from a result: tables, the report, exports and rendered video."""

@@ -1,0 +1,53 @@
+"""The files that every run writes. One that is already up to date is left as it is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from facetracks.results import EpisodeResult, FaceBox, Result
+from facetracks.store.files import replacing
+from facetracks.store.stages import Store, stage_key
+
+_TABLES = ("faces.csv", "tracks.csv", "speech.csv")
+
+
+def write_results(result: Result, store: Store | None = None) -> None:
+    store = store or Store(result.out)
+    for episode in result.episodes:
+        content = episode.record.watched.footage_key, episode.record.script_key, episode.splits, episode.merged
+        paths = [episode.folder / name for name in _TABLES]
+        _refresh(store, paths, (*content, episode.tracks), partial(_write_tables, episode))
+
+
+def _refresh(store: Store, paths: Sequence[Path], content: object, write: Callable[[], None]) -> None:
+    def key() -> str:
+        states = [path.is_file() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+        return stage_key("written", content, states)
+
+    if not store.has(key()):
+        write()
+        store.save_json(key(), True)
+
+
+@contextmanager
+def csv_file(path: Path) -> Iterator[TextIO]:
+    with replacing(path) as partial_path, partial_path.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+def _write_tables(episode: EpisodeResult) -> None:
+    from facetracks.tables import write_table
+    from facetracks.text import write_speech
+
+    with csv_file(episode.folder / "faces.csv") as file:
+        write_table(file, FaceBox._fields, ((f"{face.time:.3f}", *face[1:]) for face in episode.faces()))
+    with csv_file(episode.folder / "tracks.csv") as file:
+        rows = (
+            (t.id, f"{t.start:.3f}", f"{t.end:.3f}", t.name, t.confidence, t.weak_label, t.source, t.cluster or "")
+            for t in sorted(episode.tracks, key=lambda track: track.start)
+        )
+        write_table(file, ("track", "start", "end", "name", "confidence", "weak_label", "source", "cluster"), rows)
+    with csv_file(episode.folder / "speech.csv") as file:
+        write_speech(file, episode.speech)

@@ -1,0 +1,148 @@
+"""Each stage's result, stored under a key made of everything that it depends on."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from facetracks.errors import FacetracksError, InputError, OutputError
+from facetracks.store.files import PARTIAL_PREFIX, replacing
+
+# Part of every key. Raise a stage's number when its code changes what it stores, and it is computed again.
+VERSIONS = {"digest": 1, "watched": 1, "footage": 1, "photos": 1, "aligned": 1, "script": 1}
+VERSIONS |= {"evidence": 1, "answers": 1, "naming": 1, "written": 1, "examples": 1}
+_CHEAP = ("aligned", "script", "evidence", "answers", "naming", "written", "examples")
+_UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+_Record = TypeVar("_Record")
+
+
+def fingerprint(*inputs: object) -> str:
+    return hashlib.sha256(repr(inputs).encode(errors="backslashreplace")).hexdigest()[:24]
+
+
+def stage_key(stage: str, *inputs: object) -> str:
+    """The inputs must have a `repr` that says all about them."""
+    return f"{stage}-{fingerprint(VERSIONS[stage], *inputs)}"
+
+
+class Store:
+    """The `.facetracks` folder of an output folder. Stages are zip files, whose checksums reveal damage."""
+
+    def __init__(self, out: Path | str) -> None:
+        self.out = Path(out).absolute()
+        self.folder = self.out / ".facetracks"
+        self.used: set[str] = set()
+
+    def _path(self, key: str) -> Path:
+        self.used.add(key)
+        return self.folder / "stages" / f"{key}.npz"
+
+    def has(self, key: str) -> bool:
+        try:
+            with zipfile.ZipFile(self._path(key)) as archive:
+                return archive.testzip() is None
+        except _UNREADABLE:
+            return False
+
+    def save(self, key: str, record: Any) -> None:
+        """Store a dataclass of arrays, numbers and strings."""
+        self._write(key, {field.name: getattr(record, field.name) for field in fields(record)})
+
+    def load(self, key: str, kind: type[_Record]) -> _Record | None:
+        """None if it is missing or damaged."""
+        values = self._read(key, [field.name for field in fields(kind)])  # type: ignore[arg-type]
+        return None if values is None else kind(**values)
+
+    def save_json(self, key: str, value: Any) -> None:
+        self._write(key, {"json": np.frombuffer(json.dumps(value).encode(), np.uint8)})
+
+    def load_json(self, key: str) -> Any:
+        values = self._read(key, ["json"])
+        return None if values is None else json.loads(values["json"].tobytes())
+
+    def required(self, loaded: _Record | None) -> _Record:
+        """For stages that only a run can make again."""
+        if loaded is None:
+            raise InputError(self.out, "a stored stage is missing or damaged; the same `facetracks run` mends it")
+        return loaded
+
+    def remember(self, key: str, kind: type[_Record], compute: Callable[[], _Record]) -> _Record:
+        if (record := self.load(key, kind)) is None:
+            self.save(key, record := compute())
+        return record
+
+    def remember_json(self, key: str, compute: Callable[[], Any]) -> Any:
+        if (value := self.load_json(key)) is None:
+            self.save_json(key, value := compute())
+        return value
+
+    def _write(self, key: str, values: dict[str, Any]) -> None:
+        with replacing(self._path(key)) as partial:
+            np.savez(partial, allow_pickle=False, **values)
+
+    def _read(self, key: str, names: list[str]) -> dict[str, Any] | None:
+        try:
+            with self._path(key).open("rb") as file, np.load(file) as archive:
+                arrays = {name: archive[name] for name in names}
+        except _UNREADABLE:
+            return None
+        return {name: array if array.ndim else array.item() for name, array in arrays.items()}
+
+    def digest(self, path: Path) -> str:
+        """A hash of a file's content, which is read in full only when the file has changed or been copied."""
+        return self.remember_json(_digest_key(path), lambda: content_digest(path))
+
+    def known_digest(self, path: Path) -> str | None:
+        return self.load_json(_digest_key(path))
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Keeps a second run out. The system lifts the lock however the process ends."""
+        lock = FileLock(self.folder / "lock", timeout=0)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise FacetracksError(
+                f"Another run is writing to {self.out}; wait for it, or choose another --out"
+            ) from None
+        except OSError as error:
+            raise OutputError(f"Cannot write to {self.out}: {error.strerror}") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def tidy(self, stages: Collection[str] = _CHEAP, *, partial_files: bool = True) -> None:
+        """Delete the results of `stages` that this store has not touched, and what a killed run left half-written."""
+        for path in (self.folder / "stages").glob("*.npz"):
+            unused = path.stem.split("-")[0] in stages and path.stem not in self.used
+            if unused or (partial_files and path.name.startswith(PARTIAL_PREFIX)):
+                path.unlink(missing_ok=True)
+
+
+def content_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    except OSError as error:
+        raise InputError(path, f"cannot be read ({error.strerror})") from error
+
+
+def _digest_key(path: Path) -> str:
+    try:
+        status = path.stat()
+        with path.open("rb") as file:
+            head = hashlib.sha256(file.read(1 << 16)).hexdigest()
+    except OSError as error:
+        raise InputError(path, f"cannot be read ({error.strerror})") from error
+    return stage_key("digest", path.name, status.st_size, status.st_mtime_ns, head)
