@@ -1,0 +1,1 @@
+"""Figures drawn from a result: scores, constraint studies, screen time."""
