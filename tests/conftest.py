@@ -22,3 +22,17 @@ def data():
     if not folder or not Path(folder).is_dir():
         unavailable("set FACETRACKS_TEST_DATA to the folder of evaluation data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    """The OUT of a finished demo, with the drawn episode in `episode/`. Copy it before changing it."""
+    from facetracks.demo import run_demo
+
+    return run_demo(tmp_path_factory.mktemp("demo")).out
+
+
+@pytest.fixture(scope="session")
+def demo_episode(demo_run):
+    """The demo's folder of video, subtitles, transcript and truth. Copy it before changing it."""
+    return demo_run / "episode"

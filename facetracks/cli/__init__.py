@@ -6,6 +6,7 @@ import click
 
 from facetracks import __version__
 from facetracks.cli.align import align
+from facetracks.cli.demo import demo
 from facetracks.cli.label import label
 from facetracks.cli.models import models
 from facetracks.cli.run import run
@@ -37,6 +38,7 @@ def main() -> None:
     """Name the faces in TV episodes from their subtitles and transcripts."""
 
 
+main.add_command(demo)
 main.add_command(run)
 main.add_command(align)
 main.add_command(label)

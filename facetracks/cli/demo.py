@@ -1,0 +1,25 @@
+"""facetracks demo"""
+
+from pathlib import Path
+
+import click
+
+from facetracks.cli.terminal import say
+
+
+@click.command()
+@click.option(
+    "--out", type=click.Path(path_type=Path), default="facetracks-demo", show_default=True, help="A new folder."
+)
+def demo(out: Path) -> None:
+    """Draw a short episode, name its faces and score the result. Needs no download."""
+    say(f"Drawing an episode in {out / 'episode'}, and naming its faces with the classic front end.")
+    from facetracks.cli.progress import showing_progress
+    from facetracks.cli.summary import print_summary
+    from facetracks.demo import run_demo
+
+    with showing_progress() as progress:
+        result = run_demo(out, progress)
+    print_summary(result)
+    click.echo("\nNow try your own videos, with subtitles and a transcript beside each:\n\n    facetracks run FOLDER")
+    raise SystemExit(1 if result.problems else 0)

@@ -1,0 +1,44 @@
+"""A short drawn episode, named by the real pipeline from its pixels. It needs no download."""
+
+from pathlib import Path
+
+from facetracks.demo.episode import TRUTH, VIDEO, draw_episode
+from facetracks.errors import InputError
+from facetracks.pipeline import identify
+from facetracks.results import Result
+from facetracks.running.progress import Listener, ignore
+from facetracks.settings import Settings
+from facetracks.store.files import write_text
+from facetracks.store.record import RunRecord
+from facetracks.store.stages import Store
+
+__all__ = ["SETTINGS", "draw_episode", "run_demo", "truth_file"]
+
+SETTINGS = Settings().changed(vision={"front_end": "classic"})
+_EPISODE = "episode"
+_MARKER = ".facetracks-demo"
+
+
+def run_demo(out: Path | str, progress: Listener = ignore) -> Result:
+    """Draw the episode in `out/episode/` and write its results to `out`, which must be new, empty or a demo's."""
+    out = Path(out)
+    _claim(out)
+    draw_episode(out / _EPISODE)
+    return identify(out / _EPISODE, out, settings=SETTINGS, progress=progress)
+
+
+def truth_file(out: Path | str) -> Path:
+    return Path(out) / _EPISODE / TRUTH
+
+
+def _claim(out: Path) -> None:
+    if not (out / _MARKER).exists():
+        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+            raise InputError(out, "is in use, and the demo overwrites nothing; choose a new folder with --out")
+        write_text(out / _MARKER, "")
+    try:
+        videos = {record.episode.video.name for record in RunRecord.load(Store(out)).episodes}
+    except InputError:
+        return  # No run has finished here.
+    if videos != {VIDEO}:
+        raise InputError(out, "holds a run of other videos; choose a new folder with --out")
