@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from facetracks.analysis.evaluation import evaluate as evaluate
     from facetracks.errors import FacetracksError as FacetracksError
     from facetracks.errors import InputError as InputError
     from facetracks.library import find_episodes as find_episodes
@@ -29,6 +30,7 @@ _HOMES = {
     "Settings": "settings",
     "Speech": "nouns",
     "Track": "nouns",
+    "evaluate": "analysis.evaluation",
     "fetch_networks": "networks",
     "find_episodes": "library",
     "identify": "pipeline",

@@ -7,6 +7,7 @@ import click
 from facetracks import __version__
 from facetracks.cli.align import align
 from facetracks.cli.demo import demo
+from facetracks.cli.evaluate import evaluate
 from facetracks.cli.label import label
 from facetracks.cli.models import models
 from facetracks.cli.run import run
@@ -42,4 +43,5 @@ main.add_command(demo)
 main.add_command(run)
 main.add_command(align)
 main.add_command(label)
+main.add_command(evaluate)
 main.add_command(models)

@@ -1,0 +1,195 @@
+"""Figures from the truth's samples and the answers that they got. docs/evaluation.md defines each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from facetracks.analysis.truth import MISSED, NamedBoxes, People, match_samples
+
+STRANGER = People.STRANGER
+CONFIDENCE_EDGES = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0)  # Narrow near 1, where most answers are.
+WITHHOLDING_THRESHOLDS = (0.0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+
+def percent(part: float, whole: float) -> float:
+    return round(100 * float(part) / float(whole), 1) if whole else 0.0
+
+
+def share(hits: np.ndarray) -> float:
+    return percent(hits.sum(), len(hits))
+
+
+def pair_codes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number for each pair of numbers from 0."""
+    return first * (second.max(initial=0) + 1) + second
+
+
+def commonest(group: np.ndarray, values: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """The commonest value in each of `count` groups: the first seen among equals, and STRANGER in an empty group."""
+    _, first, entry = np.unique(pair_codes(group, values), return_index=True, return_inverse=True)
+    ranked = first[np.lexsort((first, -np.bincount(entry, weights)))]
+    groups, best = np.unique(group[ranked], return_index=True)
+    winners = np.full(count, STRANGER)
+    winners[groups] = values[ranked[best]]
+    return winners
+
+
+@dataclass(frozen=True)
+class CharacterScore:
+    name: str
+    tracks: int  # In the truth.
+    named: int  # Truth tracks that were given this name.
+    right: int
+    precision: float | None  # None where the name was never given.
+    recall: float | None  # None where the truth never has it.
+
+
+@dataclass(frozen=True)
+class Confusion:
+    names: list[str]
+    counts: list[list[int]]  # Truth tracks: a row for each true name, a column for each given one.
+
+    def characters(self) -> list[CharacterScore]:
+        counts = np.array(self.counts)
+        columns = self.names, counts.sum(axis=1).tolist(), counts.sum(axis=0).tolist(), counts.diagonal().tolist()
+        return [
+            CharacterScore(name, true, given, right, *(percent(right, n) if n else None for n in (given, true)))
+            for name, true, given, right in zip(*columns, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Withholding:
+    min_confidence: float
+    named: int
+    precision: float | None
+    recall: float
+
+
+@dataclass(frozen=True)
+class ReliabilityBin:
+    low: float
+    high: float
+    tracks: int
+    confidence: float  # The mean, in per cent.
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A row for each sample of the truth. People are numbered by one `People`."""
+
+    track: np.ndarray
+    found_track: np.ndarray  # MISSED where no box matches.
+    person: np.ndarray
+    answer: np.ndarray  # STRANGER where no box matches.
+    confidence: np.ndarray
+
+    @classmethod
+    def compare(cls, truth: NamedBoxes, faces: NamedBoxes, people: People) -> "Samples":
+        rows = match_samples(truth, faces.time, faces.box)
+        person, answers = people.numbers(truth.names)[truth.name], people.numbers(faces.names)[faces.name]
+        found_track, answer = np.append(faces.track, MISSED)[rows], np.append(answers, STRANGER)[rows]
+        return cls(truth.track, found_track, person, answer, np.append(faces.confidence, 0)[rows])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Samples"]) -> "Samples":
+        columns = {field.name: [getattr(part, field.name) for part in parts] for field in fields(cls)}
+        for name in ("track", "found_track"):
+            offsets = np.cumsum([0, *(numbers.max() + 1 for numbers in columns[name])])
+            columns[name] = [np.where(n == MISSED, n, n + k) for n, k in zip(columns[name], offsets, strict=False)]
+        return cls(**{name: np.concatenate(values) for name, values in columns.items()})
+
+    @cached_property
+    def found(self) -> np.ndarray:
+        return self.found_track != MISSED
+
+    @cached_property
+    def scored_track(self) -> np.ndarray:
+        """Counts from 0. A truth track that shows two people is scored as two."""
+        return np.unique(pair_codes(self.track, self.person), return_inverse=True)[1]
+
+    @cached_property
+    def track_person(self) -> np.ndarray:
+        return self.person[np.unique(self.scored_track, return_index=True)[1]]
+
+    @cached_property
+    def track_answer(self) -> np.ndarray:
+        return commonest(self.scored_track[self.found], self.answer[self.found], len(self.track_person))
+
+    @cached_property
+    def track_confidence(self) -> np.ndarray:
+        """The mean over the samples that gave the track's answer; NaN for a track that was missed."""
+        voted = self.found & (self.answer == self.track_answer[self.scored_track])
+        totals, counts = (np.bincount(self.scored_track, voted * weights) for weights in (self.confidence, 1.0))
+        return (totals / np.where(counts, counts, np.nan)).round(9)  # Equal confidences must stay equal.
+
+    def figures(self) -> dict[str, float]:
+        found, cast, right = self.found, self.person != STRANGER, self.person == self.answer
+        right_track, cast_track = self.track_person == self.track_answer, self.track_person != STRANGER
+        piece, person = self.found_track[found], self.person[found]
+        main_person = commonest(piece, person, piece.max(initial=0) + 1)
+        pieces, covered = len(np.unique(pair_codes(self.track[found], piece))), len(np.unique(self.track[found]))
+        return {
+            "tracks": len(right_track),
+            "track_accuracy": share(right_track),
+            "name_precision": share(right[self.answer != STRANGER]),
+            "cast_time_found": share(found[cast]),
+            "cast_time_named": share(right[cast]),
+            "unknown_time_found": share(found[~cast]),
+            "cast_track_accuracy": share(right_track[cast_track]),
+            "unknown_track_accuracy": share(right_track[~cast_track]),
+            "track_purity": share(main_person[piece] == person),
+            "pieces_per_track": round(pieces / max(covered, 1), 2),
+            "average_precision": self._average_precision(),
+            "calibration_error": self._calibration_error(),
+        }
+
+    def confusion(self, people: People) -> Confusion:
+        """Most tracks first, and strangers last."""
+        seen = np.union1d(self.track_person, self.track_answer)
+        counts = np.zeros((len(seen), len(seen)), int)
+        np.add.at(counts, (np.searchsorted(seen, self.track_person), np.searchsorted(seen, self.track_answer)), 1)
+        order = np.lexsort((-counts.sum(axis=1), seen == STRANGER))
+        return Confusion([people.names[person] for person in seen[order]], counts[np.ix_(order, order)].tolist())
+
+    def withholding(self) -> list[Withholding]:
+        confidence, right = self._names_given()
+        cast = (self.track_person != STRANGER).sum()
+        kept = {threshold: right[confidence >= threshold] for threshold in WITHHOLDING_THRESHOLDS}
+        return [
+            Withholding(threshold, len(hits), share(hits) if len(hits) else None, percent(hits.sum(), cast))
+            for threshold, hits in kept.items()
+        ]
+
+    def reliability(self) -> list[ReliabilityBin]:
+        return [
+            ReliabilityBin(low, high, len(right), share(confidence), share(right))
+            for (low, high), (confidence, right) in zip(pairwise(CONFIDENCE_EDGES), self._bins(), strict=True)
+            if len(right)
+        ]
+
+    def _names_given(self) -> tuple[np.ndarray, np.ndarray]:
+        """The confidence of each track that got a name, and whether the name is right."""
+        named = self.track_answer != STRANGER
+        return self.track_confidence[named], (self.track_answer == self.track_person)[named]
+
+    def _average_precision(self) -> float:
+        confidence, right = self._names_given()
+        level = np.unique(-confidence, return_inverse=True)[1]
+        gained, named = np.bincount(level, right), np.bincount(level)
+        return percent(gained @ (gained.cumsum() / named.cumsum()), (self.track_person != STRANGER).sum())
+
+    def _bins(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        found = ~np.isnan(self.track_confidence)
+        confidence, right = self.track_confidence[found], (self.track_answer == self.track_person)[found]
+        place = np.digitize(confidence, CONFIDENCE_EDGES[1:-1])
+        return [(confidence[place == number], right[place == number]) for number in range(len(CONFIDENCE_EDGES) - 1)]
+
+    def _calibration_error(self) -> float:
+        bins = self._bins()
+        gaps = sum(abs(confidence.sum() - right.sum()) for confidence, right in bins)
+        return percent(gaps, sum(len(right) for _, right in bins))
