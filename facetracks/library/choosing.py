@@ -8,13 +8,13 @@ from pathlib import Path
 import av
 from av.stream import Disposition
 
+from facetracks.containers import open_container
 from facetracks.errors import InputError
 from facetracks.library.languages import language_code
 from facetracks.library.pairing import Companion, Link
 from facetracks.library.scanning import BITMAP_SUFFIXES, DOCUMENT_SUFFIXES
 from facetracks.library.tags import Tags, read_tags
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
-from facetracks.sound.streams import open_container
 from facetracks.text import Subtitles, Transcript, matched_share, read_subtitles, read_transcript
 from facetracks.text.subtitles import BITMAP_ADVICE
 

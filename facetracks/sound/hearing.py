@@ -8,10 +8,11 @@ from pathlib import Path
 import av
 import numpy as np
 
+from facetracks.containers import open_container
 from facetracks.errors import InputError
 from facetracks.sound.decoding import decode_runs
 from facetracks.sound.mfcc import HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spectrogram, mfcc
-from facetracks.sound.streams import best_track, open_container
+from facetracks.sound.streams import best_track
 from facetracks.sound.voice import voice_probability
 
 STRAY_ROWS = 25  # A shorter run past the end of the rest is a damaged timestamp, perhaps hours away.

@@ -4,21 +4,14 @@ import re
 from pathlib import Path
 
 import av
-from av.container import InputContainer
 from av.stream import Disposition, Stream
 
+from facetracks.containers import open_container
 from facetracks.errors import InputError
 from facetracks.library.languages import language_code
 
 _ASIDE_FLAGS = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions | Disposition.clean_effects
 _ASIDE_TITLE = re.compile(r"[ck]omm?ent|descri|isolated|music only", re.IGNORECASE)
-
-
-def open_container(video: Path) -> InputContainer:
-    try:
-        return av.open(str(video.absolute()), metadata_errors="replace")  # Absolute, or `a:b.mkv` names a protocol.
-    except (av.FFmpegError, OSError) as error:
-        raise InputError(video, f"cannot be read as a video ({error.strerror})") from error
 
 
 def choose_sound_stream(video: Path, language: str | None = None, wanted: str | None = None) -> int | None:
