@@ -56,7 +56,7 @@ class VisionSettings(_Checked):
     view_seconds: float = _between(0.2, 0.05, 10)
     # Of each stretch of a track, the speaking network scores one window. More labels more tracks, more slowly.
     speaking_stretch_seconds: float = _between(4.0, 0.5, 20)
-    speaking_window_seconds: float = _between(1.2, 0.5, 20)
+    speaking_window_seconds: float = _between(1.0, 0.5, 20)
     # The side of the faces that the speaking network sees. It was trained on 112, which takes three times as long.
     speaking_pixels: int = _between(64, 32, 112)
     # Half-precision arithmetic where the processor has it: twice as fast, and descriptors differ slightly.

@@ -14,7 +14,7 @@ STRANGER = -1
 # The cosine expected between a face and its owner's true look, from a one, the traits, and the log of the number
 # of tracks. Each show refits it; this is where the fit starts.
 RELIABILITY_PRIOR = np.array([0.55, 0.15, 0.05, 0.0, 0.04, 0.08], np.float32)
-OTHER_PEOPLE = 4.0  # Among how many people a weak label's doubt is shared.
+OTHER_PEOPLE = 6.0  # Among how many people a weak label's doubt is shared.
 _USER_EVIDENCE = 7.0  # Log-odds: a user's answer carries its appearance, unless all its other faces say no.
 _REPEAT_DISCOUNT = 0.3  # Labels within a scene share their mistakes, so n of them count as n ** 0.7.
 

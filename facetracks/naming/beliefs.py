@@ -10,12 +10,11 @@ from facetracks.naming.looks import Looks
 from facetracks.naming.shortlist import Shortlist
 
 _SURE_LOG_RATIO = 4.0  # An unlabelled face shapes a look only past this. Lower lets looks drift towards blurs.
-_CAST_ODDS = 0.5  # Of a silent character against a stranger, for a face of usual size.
+_CAST_ODDS = 0.35  # Of a silent character against a stranger, for a face of usual size.
 _SHARE_POWER = 0.8  # Below 1, small parts are not drowned by the lead.
-_OFF_SCREEN_SPEAKERS = 0.5  # Stands beside the weights of those heard, so that faint ones do not add up to one.
+_OFF_SCREEN_SPEAKERS = 0.3  # Stands beside the weights of those heard, so that faint ones do not add up to one.
 _CANNOT_LINK_TRUST = 0.97  # Mirrors, photographs and doubles are real.
-_LOOSE_LINK_WEIGHT = 0.2
-_POOR_FACE_ODDS = 2.0  # Log-odds of a stranger for each unit of reliability lost: the camera favours the cast.
+_LOOSE_LINK_WEIGHT = 0.3
 
 
 class Beliefs:
@@ -41,7 +40,7 @@ class Beliefs:
         self.face_evidence = self._likeness.log_ratios(vectors, self._builders, self.members)
         evidence = self.face_evidence + self._spoken
         cast = self._cast_odds()
-        stranger = np.exp(self._appearances.stranger_odds + _POOR_FACE_ODDS * (0.4 - self.reliability))
+        stranger = np.exp(self._appearances.stranger_odds)
         self._believe(np.log(cast) + evidence, np.log(stranger))
         # Neighbours lend only what they know by themselves, or two weak guesses would make each other sure.
         near = self._appearances.near * _LOOSE_LINK_WEIGHT

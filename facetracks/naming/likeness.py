@@ -13,6 +13,7 @@ from facetracks.naming.shortlist import Shortlist
 _PRIOR_APPEARANCES = 5.0  # How much the starting values weigh against what a show measures.
 _OWN_SPREAD = 0.12
 _TAIL = 15.0  # Student's degrees of freedom; lower forgives odd faces more.
+_BLANK_SHARE, _BLANK_FADE = 0.4, 0.1  # Its chance at a reliability of 0.2, and how fast that falls.
 _IMPOSTOR_SAMPLE = 2000
 
 
@@ -42,6 +43,8 @@ class Likeness:
 
         # A look that rests on doubtful appearances may not exist.
         doubt = np.exp(shortlist.others(np.log1p(-0.999 * builders)).clip(max=0))
+        # The poorer a face, the likelier that its descriptor is of hair or an ear, and says nothing.
+        doubt = np.maximum(doubt, _BLANK_SHARE * np.exp((0.2 - self.reliability[:, None]) / _BLANK_FADE))
         return np.logaddexp(ratios + np.log1p(1e-6 - doubt), np.log(doubt + 1e-12)).astype(np.float32)
 
     def _impostors(self, vectors: np.ndarray, prototypes: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, float]:

@@ -1,6 +1,6 @@
 """The neural front end: YuNet finds faces and SFace describes them."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
@@ -12,11 +12,13 @@ from facetracks.settings import VisionSettings
 from facetracks.vision.faces import Face, fitted_size
 from facetracks.vision.picture import Picture, upright_region
 from facetracks.vision.runtime import Network, ops, ov, read_onnx
+from facetracks.vision.views import view_quality
 
 _STRIDES = (8, 16, 32)
 _MIN_SCORE = 0.4  # Lower follows faces further as they turn away, and drifts onto hair.
 _MAX_OVERLAP = 0.3
 _CLOSE_UP_PIXELS, _CLOSE_UP_FACES = 160, 2.0  # The second look at a face: its size, and its side in face heights.
+_CLEAR_QUALITY = 0.7  # From here on, the second look changes nothing.
 _ALIGNED_MARGIN = 1.08  # A little more than the template shows, which keeps a profile's ear and hairline in.
 _BRIGHT_LEVEL, _MAX_GAIN = 200, 3.0  # More gain mostly raises noise.
 
@@ -38,7 +40,8 @@ class NeuralFrontEnd:
 
     def describe(self, picture: Picture, face: Face, mirrored: bool) -> np.ndarray:
         gain = _gain(face.aligned(picture))
-        face = Face(face.box, self._closer_landmarks(picture, face, gain), face.score)
+        if view_quality(face) < _CLEAR_QUALITY or gain > 1.5:
+            face = Face(face.box, self._closer_landmarks(picture, face, gain), face.score)
         aligned = cv2.convertScaleAbs(face.aligned(picture, _ALIGNED_MARGIN), alpha=gain)
         aligned = cv2.flip(aligned, 1) if mirrored else aligned
         return self._describer(cv2.cvtColor(aligned, cv2.COLOR_BGR2RGB)[None])[0][0]
@@ -73,7 +76,8 @@ class NeuralFrontEnd:
         found = np.flatnonzero(cells[0] * cells[1] > _MIN_SCORE**2)
         if not len(found):
             return []
-        rows, (corner, stride) = cells[:, found].T, _grid_cells(found, *shape)
+        rows, places = cells[:, found].T, _grid_cells(*shape)[found]
+        corner, stride = places[:, :2], places[:, 2:]
         scale = stride * pixel_size
         sides = np.exp(rows[:, 4:6]) * scale
         boxes = np.hstack([(corner + rows[:, 2:4]) * scale - sides / 2, sides])
@@ -85,17 +89,15 @@ class NeuralFrontEnd:
 
 def _gain(aligned: np.ndarray) -> float:
     """How much to brighten a dark face."""
-    brightest = float(np.percentile(aligned[20:100:4, 20:92:4], 98))
+    brightest = float(np.sort(aligned[20:100:4, 20:92:4], axis=None)[-22])  # The 98th percentile.
     return min(max(_BRIGHT_LEVEL / (brightest + 1), 1.0), _MAX_GAIN)
 
 
-def _grid_cells(indices: np.ndarray, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """The column and row, and the stride, of cells counted through all three grids."""
-    firsts = np.cumsum([0] + [height * width // stride**2 for stride in _STRIDES])
-    level = np.searchsorted(firsts, indices, "right") - 1
-    stride = np.array(_STRIDES)[level]
-    row, column = np.divmod(indices - firsts[level], width // stride)
-    return np.stack([column, row], axis=1), stride[:, None]
+@cache
+def _grid_cells(height: int, width: int) -> np.ndarray:
+    """The column, row and stride of each cell, through all three grids."""
+    cells = [(x, y, s) for s in _STRIDES for y in range(height // s) for x in range(width // s)]
+    return np.array(cells, np.float32)
 
 
 def _taking_bytes(model: ov.Model) -> ov.Model:

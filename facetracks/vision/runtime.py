@@ -35,7 +35,12 @@ class Network:
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
         with self._turn:
             self._request = self._request or self._compile().create_infer_request()
-            return list(self._request.infer(list(inputs)).to_tuple())
+            # The usual `infer(inputs)` spends as long sorting out its arguments as a small network takes to run.
+            arrays = [np.ascontiguousarray(values) for values in inputs]
+            for number, values in enumerate(arrays):
+                self._request.set_input_tensor(number, ov.Tensor(values, shared_memory=True))
+            self._request.infer()
+            return [tensor.data.copy() for tensor in self._request.output_tensors]
 
     def _compile(self) -> ov.CompiledModel:
         core = ov.Core()

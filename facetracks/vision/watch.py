@@ -28,7 +28,8 @@ from facetracks.vision.tracklet import Tools
 from facetracks.vision.video import Video
 
 _MIN_FRAME_SECONDS = 1 / 35  # Faster video gets boxes on every frame, but only some frames are looked at.
-_SHOTS_IN_FLIGHT = 8
+_SHOTS_IN_FLIGHT = 16
+_MAX_SPARE_THREADS = 3  # One for each network that can run beside detection.
 
 _Span = tuple[list[Picture], bool]  # A run of pictures within one shot, and whether it ends the shot.
 
@@ -66,7 +67,7 @@ class Watcher:
         settings, threads = self._settings, self._threads
         with (
             Video(path, threads=max(1, threads // 2), exact=False) as video,
-            spare_threads(threads if threads > 1 else 0) as later,
+            spare_threads(min(threads - 1, _MAX_SPARE_THREADS)) as later,
         ):
             hearing = None if sound_stream is None else later(hear, path, sound_stream, settings.start, settings.end)
             scorer: SpeakingScorer = LipScorer()
