@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from facetracks.analysis.evaluation import evaluate as evaluate
+    from facetracks.analysis.study import study_constraints as study_constraints
     from facetracks.errors import FacetracksError as FacetracksError
     from facetracks.errors import InputError as InputError
     from facetracks.library import find_episodes as find_episodes
@@ -35,6 +36,7 @@ _HOMES = {
     "find_episodes": "library",
     "identify": "pipeline",
     "load": "running.naming",
+    "study_constraints": "analysis.study",
 }
 __all__ = list(_HOMES)
 

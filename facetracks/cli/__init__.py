@@ -6,6 +6,7 @@ import click
 
 from facetracks import __version__
 from facetracks.cli.align import align
+from facetracks.cli.constraints import constraints
 from facetracks.cli.demo import demo
 from facetracks.cli.evaluate import evaluate
 from facetracks.cli.label import label
@@ -44,4 +45,5 @@ main.add_command(run)
 main.add_command(align)
 main.add_command(label)
 main.add_command(evaluate)
+main.add_command(constraints)
 main.add_command(models)

@@ -1,0 +1,43 @@
+"""Ordinary classifiers on the same weak labels, to set beside the joint loss."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.semi_supervised import LabelSpreading
+from sklearn.svm import LinearSVC
+
+from facetracks.analysis.trials import Material
+from facetracks.naming.name_tracks import best_weak_labels
+from facetracks.nouns import UNKNOWN
+
+BASELINES = ("nearest neighbour", "SVM", "random forest", "label spreading")
+_MAX_LABELLED = 1000  # More changes little, and would take a season's study from seconds to minutes.
+_MAX_UNLABELLED = 2000
+_NEIGHBOURS = 10
+
+
+def baseline_names(material: Material, vectors: np.ndarray) -> dict[str, np.ndarray]:
+    """Each baseline's name for every track. Like the joint classifier, none of them says unknown."""
+    written = np.append(material.evidence.names, "")[best_weak_labels(material.evidence)[0]].astype(object)
+    written[list(material.answers)] = ["" if name == UNKNOWN else name for name in material.answers.values()]
+    written = np.array([material.merged.get(name, name) for name in written], str)
+    labelled = np.flatnonzero(written != "")
+    names, numbers = np.unique(written[labelled], return_inverse=True)
+    if len(names) < 2:
+        return dict.fromkeys(BASELINES, np.full(len(vectors), names[0] if len(names) else UNKNOWN))
+
+    rng, vectors = np.random.default_rng(0), vectors.astype(np.float32)
+    # Each name's first label goes before anybody's second, so that small parts are kept.
+    order = rng.permutation(len(labelled))
+    order = order[np.argsort(numbers[order], kind="stable")]
+    order = order[np.argsort(np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order]), kind="stable")]
+    X, y = vectors[labelled[order[:_MAX_LABELLED]]], numbers[order[:_MAX_LABELLED]]
+    unlabelled = vectors[rng.permutation(np.flatnonzero(written == ""))[:_MAX_UNLABELLED]]
+    spreading = LabelSpreading(kernel="knn", n_neighbors=min(_NEIGHBOURS, len(X)), alpha=0.5, max_iter=100)
+    models = (
+        KNeighborsClassifier(1).fit(X, y),
+        LinearSVC(random_state=0).fit(X, y),
+        RandomForestClassifier(random_state=0).fit(X, y),
+        spreading.fit(np.vstack([X, unlabelled]), np.append(y, np.full(len(unlabelled), -1))),
+    )
+    return {baseline: names[model.predict(vectors)] for baseline, model in zip(BASELINES, models, strict=True)}

@@ -1,0 +1,120 @@
+"""What unlabelled tracks, constraints and the metric change in a run, worked out from its stored stages."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from facetracks.analysis.comparison import SWEPT_WEIGHTS, Point, Row, compare_methods, sweep_noise, sweep_weight
+from facetracks.analysis.flips import Flip, Inspection, Violation
+from facetracks.analysis.trials import TERMS, Marker, Material
+from facetracks.analysis.truth import TruthPaths, pair_truth
+from facetracks.errors import InputError
+from facetracks.output.result_files import write_results
+from facetracks.running.naming import load
+from facetracks.settings import NamingSettings
+from facetracks.store.files import write_text
+
+FORMAT = 1
+FOLDER = "constraints"
+# A show with more tracks is studied on some of its episodes. The table names it 12 times, the sweeps about 35.
+MAX_TABLE_TRACKS = 12_000
+MAX_SWEEP_TRACKS = 1_200
+
+
+@dataclass(frozen=True)
+class ShowStudy:
+    name: str
+    episodes: list[str]  # Those that the table, the flips and the violations are of.
+    swept_episodes: list[str]
+    tracks: int
+    labelled_tracks: int
+    cannot_links: int
+    must_links: int  # The firm ones.
+    truth_tracks: int
+    rows: list[Row]
+    flips: list[Flip]
+    violations: list[Violation]  # By the whole pipeline with the full loss.
+    loss: dict[str, list[float]]  # Each term by iteration.
+    weight_sweeps: dict[str, list[Point]]
+    noise_sweeps: dict[str, list[Point]]
+
+
+@dataclass(frozen=True)
+class Study:
+    settings: NamingSettings
+    shows: list[ShowStudy]
+    notes: list[str]
+    result_key: str
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT} | asdict(self), indent=1)
+
+
+def study_constraints(out: Path | str, truth: TruthPaths = (), *, save: bool = True) -> Study:
+    """Name the run in `out` again with each part of the loss on and off. `truth` only marks the answers.
+
+    With `save`, study.json, the plots and index.html are written to `out`/constraints, and the report links to them.
+    """
+    result = load(out)
+    files, notes = pair_truth(truth, [episode.name for episode in result.episodes]) if truth else ({}, [])
+    settings = _with_everything_on(result.settings.naming, notes)
+    studied = []
+    for show in result.shows:
+        if not len(show.naming.loss_terms):
+            notes.append(f"{show.name} was left out: no track has a label to learn from")
+            continue
+        material, swept = (Material.of_show(show, most, list(files)) for most in (MAX_TABLE_TRACKS, MAX_SWEEP_TRACKS))
+        for part, what in ((material, "table uses"), (swept, "sweeps use")):
+            if len(part.episodes) < len(show.episodes):
+                notes.append(
+                    f"{show.name}: the {what} {len(part.episodes)} of {len(show.episodes)} episodes, for speed"
+                )
+        if corrected := sum(track.source == "correction" for episode in show.episodes for track in episode.tracks):
+            notes.append(
+                f"{show.name}: corrections name {corrected} of the tracks in every row, and inflate its figures"
+            )
+        swept = material if len(swept.episodes) == len(material.episodes) else swept
+        studied.append((_study_show(show.name, material, swept, settings, files), material))
+    if not studied:
+        raise InputError(out, "no track has a weak label, so there is no loss to study; is a transcript missing?")
+
+    study = Study(settings, [show for show, _ in studied], notes, result.key)
+    if save:
+        from facetracks.analysis.study_page import write_page
+
+        write_page(result.out / FOLDER, study, [material for _, material in studied])
+        write_text(result.out / FOLDER / "study.json", study.to_json())
+        write_results(result)
+    return study
+
+
+def _with_everything_on(settings: NamingSettings, notes: list[str]) -> NamingSettings:
+    defaults = NamingSettings()
+    off = {name: getattr(defaults, name) for name in (*TERMS, "metric") if getattr(settings, name) in (0, "none")}
+    notes += [f"The run had {name} off, so the study uses the default, {value}" for name, value in off.items()]
+    return replace(settings, **off)
+
+
+def _study_show(
+    name: str, material: Material, swept: Material, settings: NamingSettings, files: Mapping[str, Path]
+) -> ShowStudy:
+    evidence, full, marker = material.evidence, material.name(settings), Marker.read(material, files)
+    swept_marker = marker if swept is material else Marker.read(swept, files)
+    inspection = Inspection(material, settings, marker.people, marker.true_people(len(evidence)))
+    return ShowStudy(
+        name=name,
+        episodes=[episode.name for episode in material.episodes],
+        swept_episodes=[episode.name for episode in swept.episodes],
+        tracks=int(material.first_rows[-1]),
+        labelled_tracks=int((full.weak_label != "").sum()),
+        cannot_links=len(evidence.cannot_link),
+        must_links=int(evidence.must_firm.sum()),
+        truth_tracks=len(marker),
+        rows=compare_methods(material, settings, marker),
+        flips=inspection.flips(replace(settings, metric="none")),
+        violations=inspection.violations(),
+        loss=dict(zip(full.loss_terms.tolist(), full.loss_history.round(6).tolist(), strict=True)),
+        weight_sweeps={weight: sweep_weight(swept, settings, swept_marker, weight) for weight in SWEPT_WEIGHTS},
+        noise_sweeps=sweep_noise(swept, settings, swept_marker),
+    )
