@@ -19,6 +19,7 @@ _MAX_LINKS = 500
 # Only whiten what varies within a person. Stretching what parts the cast would pull strangers towards them.
 _METRIC_OPTIONS: dict[str, dict[str, Any]] = {"gmml": {"t": 0.0, "regularization": 1.0}}
 _SAME_STRANGER = 3.6  # In multiples of chance.
+_MAX_STRANGERS = 20_000  # Clustered at once, which is some hundreds of episodes; the time grows with its square.
 _MIN_CLUSTER_RELIABILITY = 0.3  # Poorer faces are alike whoever they show.
 
 
@@ -90,9 +91,9 @@ def cluster_strangers(
 ) -> np.ndarray:
     """A number for each appearance, shared by the unknown ones that show one person."""
     person = np.arange(len(appearances))
-    rows = np.flatnonzero(unknown & (reliability >= _MIN_CLUSTER_RELIABILITY))
-    if len(rows) > 1:
+    clear = np.flatnonzero(unknown & (reliability >= _MIN_CLUSTER_RELIABILITY))
+    for batch, rows in enumerate(np.array_split(clear, len(clear) // _MAX_STRANGERS + 1) if len(clear) > 1 else ()):
         apart = np.stack(appearances.apart[rows][:, rows].nonzero(), axis=1)
         grouping = ConstrainedAgglomerative(distance_threshold=1 - _SAME_STRANGER * chance, metric="cosine")
-        person[rows] = len(person) + grouping.fit_predict(vectors[rows], cannot_link=apart)
-    return person
+        person[rows] = (batch + 1) * len(person) + grouping.fit_predict(vectors[rows], cannot_link=apart)
+    return np.unique(person, return_inverse=True)[1]
