@@ -14,12 +14,18 @@ from facetracks.cli.terminal import say
 def demo(out: Path) -> None:
     """Draw a short episode, name its faces and score the result. Needs no download."""
     say(f"Drawing an episode in {out / 'episode'}, and naming its faces with the classic front end.")
+    import facetracks
     from facetracks.cli.progress import showing_progress
     from facetracks.cli.summary import print_summary
-    from facetracks.demo import run_demo
+    from facetracks.demo import run_demo, truth_file
 
     with showing_progress() as progress:
         result = run_demo(out, progress)
     print_summary(result)
+    figures = facetracks.evaluate(out, [truth_file(out)]).figures
+    click.echo(
+        f"\nScore against the drawing: {figures['track_accuracy']:g}% of {figures['tracks']} tracks are named right "
+        "(an extra counts as right when unknown)."
+    )
     click.echo("\nNow try your own videos, with subtitles and a transcript beside each:\n\n    facetracks run FOLDER")
     raise SystemExit(1 if result.problems else 0)

@@ -45,7 +45,8 @@ def symmetric(right_half: Points) -> np.ndarray:
 class Canvas:
     def __init__(self, left: float, top: float, right: float, bottom: float, pixels_per_unit: float) -> None:
         self.corner, self.scale = np.array([left, top]), pixels_per_unit
-        self.pixels = np.zeros((round((bottom - top) * self.scale), round((right - left) * self.scale), 4), np.float32)
+        shape = round((bottom - top) * self.scale), round((right - left) * self.scale), 4
+        self.pixels: np.ndarray = np.zeros(shape, np.float32)
 
     def copy(self) -> Self:
         other = copy(self)

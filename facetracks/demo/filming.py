@@ -82,7 +82,7 @@ def _lay(frame: np.ndarray, drawing: Canvas, placing: np.ndarray) -> None:
     area = frame[top:bottom, left:right]
     matrix[:, 2] -= (left, top)
     laid = cv2.warpAffine(drawing.pixels, matrix, area.shape[1::-1])
-    showing = cv2.cvtColor(~cv2.extractChannel(laid, 3), cv2.COLOR_GRAY2RGB)
+    showing = cv2.cvtColor(255 - laid[..., 3], cv2.COLOR_GRAY2RGB)
     area[:] = cv2.add(cv2.multiply(area, showing, scale=1 / 255), cv2.cvtColor(laid, cv2.COLOR_RGBA2RGB))
 
 
@@ -95,7 +95,7 @@ def encode(path: Path, frames: Iterator[np.ndarray], samples: np.ndarray) -> Non
         assert isinstance(video, av.VideoStream) and isinstance(audio, av.AudioStream)
         step = SAMPLE_RATE // FPS
         for index, pixels in enumerate(frames):
-            planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
+            planes: np.ndarray = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
             picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
             sound = av.AudioFrame.from_ndarray(samples[None, index * step : (index + 1) * step], "fltp", "mono")
             picture.pts, sound.pts, sound.sample_rate = index, index * step, SAMPLE_RATE

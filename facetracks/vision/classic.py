@@ -17,13 +17,14 @@ from facetracks.vision.faces import Face, fitted_size
 from facetracks.vision.picture import Picture
 
 _CASCADE_PIXELS = 20
-_SIZES_PER_OCTAVE = 3  # Of the coarse scan. More finds more faces, more slowly.
+# Window sizes of the coarse scan. More find more faces, more slowly; the smallest windows cost most.
+_SIZES_IN_FIRST_OCTAVE, _SIZES_PER_OCTAVE = 3, 7
 _BRIGHT_LEVEL, _MAX_GAIN = 220, 3.0  # Cascades refuse windows of low contrast, so dark pictures are brightened.
 _SAME_PLACE = 0.4  # Overlap of two windows.
 _CLOSE_PIXELS, _CLOSE_WINDOWS = 72, 1.6  # The fine search: its size, and its side in windows.
 _CLOSE_SIZES = {"minSize": (36, 36), "maxSize": (60, 60)}
 _TILT = np.exp(1j * np.radians(15))  # About as far as a cascade copes with by itself.
-_MIN_SCORE, _SURE_SCORE = 0.25, 0.75
+_MIN_SCORE, _SURE_SCORE = 0.15, 0.75
 _MEMORY_SECONDS = 1.1
 
 _BLOCK, _BLOCK_STEP = 8, 6  # Overlapping blocks forgive a box that is a little off.
@@ -57,7 +58,7 @@ class _Find:
 
 
 class ClassicFrontEnd:
-    start_score = 0.5
+    start_score = 0.4
     same_person = 0.6
     other_person = -1.0  # A turn of the head changes these descriptors more than a change of person does.
 
@@ -100,7 +101,7 @@ class ClassicFrontEnd:
         return _block_dct(grey[:, ::-1] if face.turn > 0 else grey)
 
     def is_face(self, scores: list[float]) -> bool:
-        return max(scores) >= 0.65
+        return max(scores) >= 0.55
 
     def _scan(self, picture: Picture) -> list[tuple[_Pose, np.ndarray]]:
         grey = picture.grey(*fitted_size(picture.size, self._pixels))
@@ -110,11 +111,12 @@ class ClassicFrontEnd:
         for pose in _POSES:
             shrink = _CASCADE_PIXELS / pose.smallest_pixels
             image, windows = cv2.resize(grey, fitted_size(picture.size, round(self._pixels * shrink))), []
+            sizes = _SIZES_IN_FIRST_OCTAVE
             # An octave at a time, because OpenCV tries four times as many places from twice the cascade's size on.
             while min(image.shape) >= _CASCADE_PIXELS:
-                hits = self._hits(pose, image, 2 ** (1 / _SIZES_PER_OCTAVE), maxSize=(36, 36))
+                hits = self._hits(pose, image, 2 ** (1 / sizes), maxSize=(38, 38))
                 windows += list(hits * picture.size[0] / image.shape[1])
-                image = cv2.resize(image, None, fx=0.5, fy=0.5)
+                image, sizes = cv2.resize(image, None, fx=0.5, fy=0.5), _SIZES_PER_OCTAVE
             proposals += [(pose, window) for window in _places(windows)]
         return proposals
 
@@ -145,7 +147,7 @@ class ClassicFrontEnd:
     def _hits(self, pose: _Pose, image: np.ndarray, size_step: float, **sizes: tuple[int, int]) -> np.ndarray:
         """Every window that the pose's cascade accepts."""
         seen = cv2.flip(image, 1) if pose.turn > 0 else image
-        found = self._cascades[pose.cascade].detectMultiScale(seen, size_step, 0, **sizes)  # type: ignore[arg-type]
+        found = self._cascades[pose.cascade].detectMultiScale(seen, size_step, 0, **sizes)  # type: ignore[call-overload]
         # OpenCV's threads report in any order.
         hits = np.unique(np.array(found, float).reshape(-1, 4), axis=0)
         if pose.turn > 0:
