@@ -11,10 +11,10 @@ from facetracks.learn import JointClassifier
 
 _LINKS = 12  # Of each kind.
 # The second class has two clouds, like a face and its profile, and one of them lies nearer the third class.
-_CLOUD_CLASSES, _CLOUD_SIZES = np.array([0, 1, 1, 2]), (60, 30, 30, 45)
-_CENTRES = np.array([[0.0, 1.7], [-2.1, -1.0], [0.5, -1.0], [2.2, -1.0]])
+_CLOUD_CLASSES, _CLOUD_SIZES = np.array([0, 1, 1, 2]), (70, 35, 20, 45)
+_CENTRES = np.array([[0.5, 1.7], [-2.1, -1.0], [0.7, -1.0], [2.2, -1.0]])
 _SPREADS = np.array([[1.1, 0.25], [0.3, 0.4], [0.25, 0.4], [0.25, 0.4]])
-_LABELLED = np.array([[-1.5, 1.6], [-1.0, 1.9], [-2.4, -1.0], [-2.0, -1.5], [1.9, -0.3], [2.1, -0.7]])  # Lopsided.
+_LABELLED = np.array([[-1.7, 1.6], [-1.2, 1.9], [-2.4, -1.0], [-2.0, -1.5], [1.9, 0.0], [2.1, -0.5]])  # Lopsided.
 _STEPS = {"Labelled only": (0.0, 0.0), "+ unlabelled": (0.5, 0.0), "+ constraints": (0.5, 1.0)}  # mu, then gamma = eta
 
 
