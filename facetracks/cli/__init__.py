@@ -11,6 +11,7 @@ from facetracks.cli.demo import demo
 from facetracks.cli.evaluate import evaluate
 from facetracks.cli.label import label
 from facetracks.cli.models import models
+from facetracks.cli.review import review
 from facetracks.cli.run import run
 from facetracks.cli.terminal import say
 from facetracks.errors import FacetracksError
@@ -46,4 +47,5 @@ main.add_command(align)
 main.add_command(label)
 main.add_command(evaluate)
 main.add_command(constraints)
+main.add_command(review)
 main.add_command(models)

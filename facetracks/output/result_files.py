@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from facetracks import __version__
+from facetracks.output.report import REPORT_FILE, STUDY_FILES
 from facetracks.results import EpisodeResult, FaceBox, Result
-from facetracks.store.files import replacing
+from facetracks.store.files import replacing, write_text
 from facetracks.store.stages import Store, stage_key
 
 _TABLES = ("faces.csv", "tracks.csv", "speech.csv")
@@ -19,6 +21,19 @@ def write_results(result: Result, store: Store | None = None) -> None:
         content = episode.record.watched.footage_key, episode.record.script_key, episode.splits, episode.merged
         paths = [episode.folder / name for name in _TABLES]
         _refresh(store, paths, (*content, episode.tracks), partial(_write_tables, episode))
+    write_report(result, store)
+
+
+def write_report(result: Result, store: Store) -> Path:
+    path = result.out / REPORT_FILE
+
+    def write() -> None:
+        from facetracks.output.report.page import report_html
+
+        write_text(path, report_html(result))
+
+    _refresh(store, [path, *(result.out / name for name in STUDY_FILES.values())], (result.key, __version__), write)
+    return path
 
 
 def _refresh(store: Store, paths: Sequence[Path], content: object, write: Callable[[], None]) -> None:

@@ -1,8 +1,9 @@
 """The user's corrections. They are tied to time and place in the picture, so they outlive any one set of tracks."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -13,6 +14,7 @@ from facetracks.store.files import write_text
 from facetracks.store.record import EpisodeRecord
 
 FORMAT = 1
+MAX_BYTES = 200_000_000  # About half a million corrected tracks.
 Kind = Literal["name", "not_face", "split", "merge"]
 Place = tuple[float, float, float, float, float]  # Seconds, then x, y, width and height as shares of the picture.
 _SAME_CUT_SECONDS = 1.0
@@ -38,44 +40,54 @@ class Correction:
 class Corrections:
     """`OUT/corrections.json`. Every change is on disk when its call returns, whoever else is writing."""
 
-    def __init__(self, out: Path | str) -> None:
-        self.path = Path(out) / "corrections.json"
-        self._lock = FileLock(Path(out) / ".facetracks" / "corrections.lock")
+    def __init__(self, out: Path | str, name: str = "corrections") -> None:
+        self.path = Path(out) / f"{name}.json"
+        self._lock = FileLock(Path(out) / ".facetracks" / f"{name}.lock")
 
     def read(self) -> list[Correction]:
         """Oldest first; where two disagree, the later one holds."""
-        if not self.path.exists():
-            return []
-        from facetracks.tables import read_text
-
-        try:
-            content = json.loads(read_text(self.path))
-            if content["format"] > FORMAT:
-                raise InputError(self.path, "was written by a newer facetracks; upgrade to open it")
-            return [_checked(Correction(**entry)) for entry in content["corrections"]]
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(self.path, f"cannot be read ({error}); mend it or move it away") from error
+        return self._read()[0]
 
     def add(self, corrections: Iterable[Correction]) -> int:
-        """Store one action, and return its number."""
+        """Store one action, and return its number. No number is given twice, so a late undo cannot hit another."""
         with self._lock:
-            known = self.read()
-            action = max((correction.action for correction in known), default=0) + 1
-            self._write([*known, *(_checked(replace(correction, action=action)) for correction in corrections)])
-        return action
+            known, last = self._read()
+            self._write([*known, *(_checked(replace(one, action=last + 1)) for one in corrections)], last + 1)
+        return last + 1
 
     def undo(self, action: int | None = None) -> list[Correction]:
         """Take back an action, by default the latest, and return its corrections."""
         with self._lock:
-            known = self.read()
+            known, last = self._read()
             action = known[-1].action if action is None and known else action
-            self._write([correction for correction in known if correction.action != action])
-        return [correction for correction in known if correction.action == action]
+            if undone := [correction for correction in known if correction.action == action]:
+                self._write([correction for correction in known if correction.action != action], last)
+        return undone
 
-    def _write(self, corrections: Sequence[Correction]) -> None:
-        entries = ({key: value for key, value in asdict(correction).items() if value} for correction in corrections)
+    def _read(self) -> tuple[list[Correction], int]:
+        if not self.path.exists():
+            return [], 0
+        from facetracks.tables import read_text
+
+        known: list[Correction] = []
+        where = ""
+        try:
+            content = json.loads(read_text(self.path, max_bytes=MAX_BYTES))
+            if content["format"] > FORMAT:
+                raise InputError(self.path, "was written by a newer facetracks; upgrade to open it")
+            last = int(content.get("last_action", 0))
+            for number, entry in enumerate(content["corrections"], 1):
+                where = f"correction {number}: "
+                known.append(_checked(Correction(**entry)))
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise InputError(self.path, f"cannot be read ({where}{cause}); mend it or move it away") from error
+        return known, max([last, *(correction.action for correction in known)])
+
+    def _write(self, corrections: Sequence[Correction], last_action: int) -> None:
+        entries = ({key: value for key, value in vars(correction).items() if value} for correction in corrections)
         lines = ",\n".join(f"  {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
-        write_text(self.path, f'{{"format": {FORMAT}, "corrections": [\n{lines}\n]}}\n')
+        write_text(self.path, f'{{"format": {FORMAT}, "last_action": {last_action}, "corrections": [\n{lines}\n]}}\n')
 
 
 def _checked(correction: Correction) -> Correction:
@@ -84,9 +96,14 @@ def _checked(correction: Correction) -> Correction:
     needed = {"name": ("name", "places"), "merge": ("name", "old_name")}.get(correction.kind, ("places",))
     if missing := [name for name in needed if not getattr(correction, name)]:
         raise ValueError(f"a {correction.kind} correction needs its {missing[0]}")
+    if not (correction.video or (correction.episode and correction.duration)):
+        raise ValueError("it needs its video, or its episode and duration")
+    if not all(isinstance(getattr(correction, text), str) for text in ("name", "old_name", "episode", "video")):
+        raise ValueError("names must be text in quotes")
     places = tuple((float(time), float(x), float(y), float(w), float(h)) for time, x, y, w, h in correction.places)
-    numbers = float(correction.duration), int(correction.action)
-    return replace(correction, name=str(correction.name), places=places, duration=numbers[0], action=numbers[1])
+    if not math.isfinite(sum(map(sum, places))):
+        raise ValueError("places must be numbers")
+    return replace(correction, places=places, duration=float(correction.duration), action=int(correction.action))
 
 
 def merged_names(corrections: Iterable[Correction]) -> dict[str, str]:

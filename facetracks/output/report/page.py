@@ -1,0 +1,40 @@
+"""Make the report."""
+
+import base64
+from dataclasses import asdict
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from facetracks.nouns import clock
+from facetracks.output.report.methods import counted, methods, versions
+from facetracks.output.report.sections import Sections
+from facetracks.output.report.studies import study_sections
+from facetracks.results import Result
+
+STATIC = Path(__file__).with_name("static")
+MAX_PORTRAITS = 3000  # Each adds 3 KB. A track without one is still explained.
+
+
+def report_html(result: Result) -> str:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters |= {"clock": clock, "counted": counted, "base64": lambda data: base64.b64encode(data).decode()}
+    shows = [Sections(show) for show in result.shows]
+    total = max(1, sum(len(show.tracks) for show in shows))
+    return templates.get_template("report.html").render(
+        result=result,
+        shows=shows,
+        data=[show.data(MAX_PORTRAITS * len(show.tracks) // total) for show in shows],
+        methods=methods(result),
+        versions=versions(),
+        settings=asdict(result.settings),
+        studies=study_sections(result, templates),
+        static=lambda name: (STATIC / name).read_text(encoding="utf-8"),
+    )

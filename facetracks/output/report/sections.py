@@ -1,0 +1,116 @@
+"""What the report says about one show."""
+
+import base64
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from facetracks.analysis.explanations import explain
+from facetracks.analysis.presence import CharacterPresence, Presence, joined, show_presence
+from facetracks.nouns import UNKNOWN, Track
+from facetracks.output.report.show_data import show_data
+from facetracks.results import EpisodeResult, ShowResult
+from facetracks.review.questions import Question, questions
+
+_FACES_IN_ROW = 6
+_STRANGERS = 12
+_QUESTIONS = 18
+_MATRIX_NAMES = 14
+_ENOUGH_LABELS = 3  # With fewer, one wrong label can decide a character's face.
+_PAUSE_SECONDS = 0.5  # The timeline draws speech through pauses shorter than this.
+
+
+@dataclass(frozen=True)
+class Character:
+    name: str
+    presence: CharacterPresence
+    tracks: int
+    labelled: int  # Tracks that speech or the user gave this name.
+    faces: list[int]
+
+
+@dataclass(frozen=True)
+class Stranger:
+    number: int
+    tracks: int
+    seconds: float
+    episodes: int
+    faces: list[int]
+
+
+class Sections:
+    """Faces are rows of the show's evidence."""
+
+    def __init__(self, show: ShowResult) -> None:
+        self.show = show
+        self.tracks = {one.first_row + track.index: track for one in show.episodes for track in one.tracks}
+        self.presence: Presence = show_presence(show).total
+        named, clusters = defaultdict(list), defaultdict(list)
+        for row, track in self.tracks.items():
+            named[track.name].append(row)
+            clusters[track.cluster].append(row)
+        self.unknown_tracks = len(named.get(UNKNOWN, []))
+        labelled = Counter(track.name for track in self.tracks.values() if track.source in ("speech", "correction"))
+        everybody = [
+            Character(name, presence, len(named[name]), labelled[name], self._clearest(named[name]))
+            for name, presence in self.presence.characters.items()
+        ]
+        self.cast = [character for character in everybody if character.tracks]
+        self.unseen = [character for character in everybody if not character.tracks]
+        examples = {name for row, name in show.answers.items() if row not in self.tracks}
+        self.thin = [one for one in self.cast if one.labelled < _ENOUGH_LABELS and one.name not in examples]
+        numbers = sorted(set(clusters) - {0})
+        self.stranger_count = len(numbers)
+        self.strangers = [self._stranger(number, clusters[number]) for number in numbers[:_STRANGERS]]
+        self.questions: list[Question] = questions(show)[:_QUESTIONS]
+
+    def matrix(self, measure: str) -> tuple[list[str], list[list[float]]]:
+        """The main characters, and the "seconds" or "scenes" that each two share."""
+        names = [character.name for character in self.cast[:_MATRIX_NAMES]]
+        pairs = self.presence.pairs
+        return names, [[getattr(pairs.get((min(a, b), max(a, b))), measure, 0) for b in names] for a in names]
+
+    def data(self, portraits: int) -> dict[str, Any]:
+        """For the page's script, with at most so many portraits beyond those that the page itself shows."""
+        content = show_data(self.show)
+        for entry, episode in zip(content["episodes"], self.show.episodes, strict=True):
+            entry["speech"] = _speech(episode)
+        rows = list(self.tracks)
+        why = dict(zip(rows, explain(self.show, rows), strict=True))
+        shown = [row for group in (*self.cast, *self.strangers) for row in group.faces]
+        shown += [question.row for question in self.questions]
+        cited = Counter(neighbour.row for explanation in why.values() for neighbour in explanation.nearest)
+        others = sorted(rows, key=lambda row: -self.tracks[row].seconds - cited[row])[:portraits]
+        return content | {"why": why, "portraits": self._portraits({*shown, *others})}
+
+    def _portraits(self, rows: set[int]) -> dict[int, str]:
+        portraits = {}
+        for episode in self.show.episodes:
+            footage = episode.footage()
+            for track in episode.tracks:
+                if (row := episode.first_row + track.index) in rows:
+                    portraits[row] = base64.b64encode(footage.portrait(track.index)).decode()
+        return portraits
+
+    def _clearest(self, rows: list[int]) -> list[int]:
+        """From as many appearances as possible."""
+        naming, candidates = self.show.naming, np.array(rows, int)
+        clarity = self.show.evidence.traits[candidates] @ np.array([3, 1, -1, 1]) + 10 * naming.confidence[candidates]
+        ranked = candidates[np.argsort(-clarity, kind="stable")]
+        firsts = ranked[np.sort(np.unique(naming.appearance[ranked], return_index=True)[1])]
+        return list(dict.fromkeys([*firsts.tolist(), *ranked.tolist()]))[:_FACES_IN_ROW]
+
+    def _stranger(self, number: int, rows: list[int]) -> Stranger:
+        tracks: list[Track] = [self.tracks[row] for row in rows]
+        seconds, episodes = sum(track.seconds for track in tracks), len({track.episode for track in tracks})
+        return Stranger(number, len(tracks), seconds, episodes, self._clearest(rows))
+
+
+def _speech(episode: EpisodeResult) -> list[tuple[str, list[tuple[float, float]]]]:
+    spans = defaultdict(list)
+    for line in episode.speech:
+        if line.kind in ("character", "voice"):
+            spans[line.speaker].append((round(line.start, 1), round(line.end, 1)))
+    return [(name, joined(own, _PAUSE_SECONDS)) for name, own in spans.items()]

@@ -1,0 +1,113 @@
+// Shared by the report and the review page. Users' text only ever enters the page as text nodes.
+"use strict";
+
+const UNKNOWN = "unknown";
+const PALETTE = ["#3b74d9", "#e0702b", "#2a9d74", "#c2519b", "#8a63d2", "#c79a12",
+  "#2aa3bd", "#d14b4b", "#7a9a2e", "#9a6b4a", "#5d6fa8", "#d98089"];
+const LINK_REASONS = { thread: "same place", face: "same face", attire: "same clothes" };
+
+function el(tag, properties = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  node.classList.add(...classes);
+  for (const [key, value] of Object.entries(properties)) {
+    if (key === "style") for (const entry of Object.entries(value)) node.style.setProperty(...entry);
+    else if (key.includes("-")) node.setAttribute(key, value);
+    else node[key] = value;
+  }
+  return fill(node, ...children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return node;
+}
+
+function clock(seconds) {
+  const whole = Math.floor(seconds), two = (number) => String(number).padStart(2, "0");
+  const minutes = Math.floor(whole / 60) % 60, hours = Math.floor(whole / 3600);
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
+const percent = (share) => (share < 1 && share > 0.99 ? ">99%" : `${Math.round(100 * share)}%`);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** What show_data.py sends. `colours` may come from an earlier state, so that nobody changes colour. */
+class Show {
+  constructor(data, portraitOf, colours = new Map()) {
+    Object.assign(this, data, { portraitOf, colours, tracks: new Map() });
+    this.cast.forEach((name) => this.colour(name));
+    for (const episode of this.episodes) {
+      episode.tracks = episode.tracks.map(([index, id, start, end, name, confidence, source, cluster, guess, chance]) => (
+        { row: episode.firstRow + index, episode, index, id, start, end, name, confidence, source, cluster, guess, chance }));
+      for (const track of episode.tracks) this.tracks.set(track.row, track);
+    }
+  }
+
+  colour(name) {
+    if (name === UNKNOWN) return "#8d939c";
+    if (!this.colours.has(name)) this.colours.set(name, PALETTE[this.colours.size % PALETTE.length]);
+    return this.colours.get(name);
+  }
+
+  dot(name) {
+    return el("span.dot", { style: { "--colour": this.colour(name) } });
+  }
+
+  /** A portrait with captions; a button if there is something to do on a click. */
+  face(track, { onclick, title, note } = {}) {
+    const src = this.portraitOf(track);
+    const picture = src ? el("img", { loading: "lazy", src, alt: "" }) : el("span.blank", {}, `track ${track.id}`);
+    const button = { type: "button", onclick, title: `${label(track)}, ${whereabouts(track)}`, "data-row": track.row };
+    return el(onclick ? "button.face" : "span.face", onclick ? button : {},
+      picture, title && el("b", {}, title), note && el("small", {}, note));
+  }
+}
+
+const label = (track) => (track.cluster ? `Unknown ${track.cluster}` : track.name === UNKNOWN ? "Unknown" : track.name);
+const whereabouts = (track) => `${track.episode.name} at ${clock(track.start)}`;
+
+function whoPanel(show, track) {
+  const sure = track.source === "correction" ? "Your answer" : `${percent(track.confidence)} sure`;
+  return el("div.who", {}, show.face(track), el("div", {},
+    el("h3", {}, show.dot(track.name), label(track)),
+    el("p", {}, sure),
+    el("p.soft.small", {}, `${whereabouts(track)} · ${(track.end - track.start).toFixed(1)} s · track ${track.id}`)));
+}
+
+function verdict(track) {
+  const runnerUp = track.chance >= 0.05 ? ` The likeliest character is ${track.guess}, at ${percent(track.chance)}.` : "";
+  return {
+    correction: "A correction says so, and nothing overrules it.",
+    speech: `This face speaks a line of ${track.name}, and the other evidence agrees.`,
+    face: `This face, or one linked to it, looks like the faces that carry the name ${track.name}.`,
+    context: "The face alone does not decide. The name comes from linked tracks and from who speaks about then.",
+    stranger: `This face matches no character well enough, and is taken for somebody else.${runnerUp}`,
+    doubt: `Probably one of the cast, but too doubtful to name.${runnerUp}`,
+  }[track.source];
+}
+
+/** `open` is called with any other track that the user clicks. */
+function whyPanel(show, track, [line, nearest, apart, together, heard], open) {
+  const face = (row, note, title) => {
+    const other = show.tracks.get(row);
+    return other && show.face(other, { onclick: () => open(other), title: title ?? label(other), note });
+  };
+  const group = (heading, faces) => faces.some(Boolean) && [el("h4", {}, heading), el("div.faces", {}, faces)];
+  const example = (name, note) => el("span.face", {}, el("span.blank", {}, "example face"), el("b", {}, name), el("small", {}, note));
+  const [start, speaker, text, confidence] = line ?? [];
+  return el("div.why", {},
+    el("p", {}, verdict(track)),
+    line && [
+      el("h4", {}, speaker === track.name ? "The line that it speaks" : "A line that it seemed to speak (overruled)"),
+      el("blockquote", { style: { "--colour": show.colour(speaker) } }, `“${text}”`,
+        el("p.soft.small", {}, `${speaker} at ${clock(start)} · ${percent(confidence)} that this face says it`))],
+    group("Nearest labelled tracks", nearest.map(([row, name, likeness]) => {
+      const note = `cosine ${likeness.toFixed(2)}`;
+      return face(row, note, name) ?? example(name, note);
+    })),
+    group("Linked as the same person", together.filter(([, , firm]) => firm).map(([row, why]) => face(row, LINK_REASONS[why]))),
+    group("Perhaps the same person", together.filter(([, , firm]) => !firm).map(([row, why]) => face(row, LINK_REASONS[why]))),
+    group("Cannot be the same person", apart.map((row) => face(row))),
+    heard.length && [el("h4", {}, "Speaking about then"), el("p", {}, heard.join(", "))]);
+}

@@ -1,0 +1,1 @@
+"""Correct and check a run in the browser. See docs/review.md."""

@@ -1,0 +1,187 @@
+"""The review page's routes. No path is taken from a request: files are found through the run's own record."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, Flask, Response, abort, render_template, request, send_file
+from werkzeug.exceptions import HTTPException
+
+from facetracks.analysis.explanations import explain
+from facetracks.errors import FacetracksError
+from facetracks.output.report.page import STATIC
+from facetracks.output.result_files import write_report
+from facetracks.review.check import Check
+from facetracks.review.editions import Stale, TrackRef
+from facetracks.review.media import CLIP_SECONDS, Clips, playable_type, video_file
+from facetracks.review.session import Outcome, Session
+from facetracks.review.state import BOX_SECONDS, boxes, page_state
+from facetracks.review.writer import Writer
+from facetracks.store.stages import Store
+
+MAX_REQUEST_BYTES = 5_000_000  # About 100,000 tracks in one action.
+_VIEWS = 8
+_PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+
+
+def create_app(session: Session, writer: Writer, clips: Clips) -> Flask:
+    app = Flask(__name__)
+    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
+    app.register_blueprint(Blueprint("shared", __name__, static_folder=STATIC, static_url_path="/shared"))
+    app.before_request(_refuse_other_origins)
+    app.after_request(_guarded)
+    app.register_error_handler(FacetracksError, lambda e: ({"error": str(e)}, 409 if isinstance(e, Stale) else 422))
+    app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
+    _add_pages(app, session, writer)
+    _add_actions(app, session, writer)
+    _add_check(app, session)
+    _add_pictures(app, session, clips)
+    return app
+
+
+def _refuse_other_origins() -> None:
+    own = f"http://{request.host}"
+    site = request.headers.get("Sec-Fetch-Site", "none")
+    if request.headers.get("Origin", own) != own or site not in ("same-origin", "none"):
+        abort(403, "Only the review page itself may ask. Type its address into the browser.")
+
+
+def _guarded(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", _PAGE_POLICY)
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response
+
+
+def _add_pages(app: Flask, session: Session, writer: Writer) -> None:
+    @app.get("/")
+    def page() -> str:
+        return render_template("review.html")
+
+    @app.get("/report.html")
+    def report() -> Response:
+        response = send_file(write_report(session.result(), Store(session.out)))
+        response.headers["Content-Security-Policy"] = "frame-ancestors 'none'"  # The file states the rest.
+        return response
+
+    @app.get("/api/state")
+    def state() -> dict[str, Any]:
+        return page_state(session, request.args.get("show"))
+
+    @app.get("/api/version")
+    def version() -> dict[str, str]:
+        session.result()
+        return {"version": session.version, "trouble": writer.error}
+
+    @app.get("/api/why/<edition>/<int:index>")
+    def why(edition: str, index: int) -> dict[str, Any]:
+        with session.lock:
+            show = session.show(session.editions.episode(edition).episode.show)
+            if session.editions.present(edition) != edition:
+                raise Stale
+            row = session.editions.episode(edition).first_row + session.editions.index(TrackRef(edition, index))
+            return {"version": session.version, "why": explain(show, [row])[0]}
+
+
+def _add_actions(app: Flask, session: Session, writer: Writer) -> None:
+    def answer(outcome: Outcome) -> dict[str, Any]:
+        writer.soon()
+        return asdict(outcome) | {"state": page_state(session, _field("show", str))}
+
+    @app.post("/api/<any(name, not_face, split, merge, undo):verb>")
+    def act(verb: str) -> dict[str, Any]:
+        show = _field("show", str)
+        with session.lock:  # The changes and the state must count rows alike.
+            match verb:
+                case "name":
+                    return answer(session.name(show, _tracks(), _field("name", str)))
+                case "not_face":
+                    return answer(session.not_face(show, _tracks()))
+                case "split":
+                    return answer(session.split(show, _tracks()[0], _field("time", int, float)))
+                case "merge":
+                    return answer(session.merge(show, _field("old_name", str), _field("name", str)))
+                case _:
+                    return answer(session.undo(show, _field("action", int)))
+
+
+def _add_check(app: Flask, session: Session) -> None:
+    check = Check(session)
+
+    def tally(show: str) -> dict[str, Any]:
+        with session.lock:
+            return asdict(check.tally(session.show(show))) | {"version": session.version}
+
+    @app.get("/api/check")
+    def progress() -> dict[str, Any]:
+        return tally(request.args["show"])
+
+    @app.post("/api/check")
+    def answer() -> dict[str, Any]:
+        check.answer(_field("show", str), _tracks()[0], _field("name", str, type(None)))
+        return tally(_field("show", str))
+
+    @app.post("/api/check/undo")
+    def take_back() -> dict[str, Any]:
+        check.undo(_field("action", int))
+        return tally(_field("show", str))
+
+
+def _add_pictures(app: Flask, session: Session, clips: Clips) -> None:
+    editions = session.editions
+
+    def jpeg(content: bytes) -> Response:
+        return Response(content, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=86400"})
+
+    @app.get("/face/<edition>/<int:index>")
+    def portrait(edition: str, index: int) -> Response:
+        return jpeg(editions.footage(edition).portrait(editions.index(TrackRef(edition, index))))
+
+    @app.get("/view/<edition>/<int:number>")
+    def view(edition: str, number: int) -> Response:
+        footage = editions.footage(edition)
+        return jpeg(footage.view_jpeg(number)) if number < len(footage.view_track) else abort(404)
+
+    @app.get("/api/views/<edition>/<int:index>")
+    def views(edition: str, index: int) -> list[tuple[float, int]]:
+        footage = editions.footage(edition)
+        found = sorted(
+            (float(footage.view_time[n]), n) for n in footage.views(editions.index(TrackRef(edition, index)))
+        )
+        return found[:: math.ceil(len(found) / _VIEWS)]
+
+    @app.get("/api/boxes/<edition>/<int(max=1000000):number>")
+    def stretch(edition: str, number: int) -> dict[str, Any]:
+        return boxes(editions.footage(edition), number)
+
+    @app.get("/api/media/<edition>")
+    def media(edition: str) -> dict[str, Any]:
+        episode = editions.episode(edition)
+        playable = playable_type(video_file(episode), episode.record.watched.sound_stream)
+        return {"whole": bool(playable), "clipSeconds": CLIP_SECONDS, "boxSeconds": BOX_SECONDS}
+
+    @app.get("/video/<edition>")
+    def video(edition: str) -> Response:
+        episode = editions.episode(edition)
+        path = video_file(episode)
+        media_type = playable_type(path, episode.record.watched.sound_stream) or abort(404)
+        return send_file(path, media_type, download_name="video")
+
+    @app.get("/video/<edition>/<int(max=1000000):number>")
+    def clip(edition: str, number: int) -> Response:
+        return send_file(clips.clip(editions.episode(edition), number), "video/mp4")
+
+
+def _field(key: str, *kinds: type) -> Any:
+    content = request.get_json()
+    if not isinstance(content, dict) or key not in content or type(content[key]) not in kinds:
+        abort(400, f"The request has no usable {key}")
+    return content[key]
+
+
+def _tracks() -> list[TrackRef]:
+    entries = _field("tracks", list)
+    if not entries or not all(isinstance(entry, list) and list(map(type, entry)) == [str, int] for entry in entries):
+        abort(400, "The request has no usable tracks")
+    return [TrackRef(*entry) for entry in entries]

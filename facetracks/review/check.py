@@ -1,0 +1,129 @@
+"""Check mode: a random sample of tracks, named by the user without seeing the result's names.
+
+The answers are kept like corrections, in `OUT/checks.json`, but never reach naming. Truth files are made from them.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import sqrt
+from pathlib import Path
+
+import numpy as np
+
+from facetracks.evidence.answers import places_of, tracks_at
+from facetracks.nouns import UNKNOWN
+from facetracks.output.result_files import csv_file
+from facetracks.results import EpisodeResult, ShowResult
+from facetracks.review.editions import TrackRef, correction_in, edition_of
+from facetracks.review.session import Session, spelled
+from facetracks.store.corrections import Correction, Corrections
+from facetracks.store.stages import fingerprint
+from facetracks.tables import write_table
+from facetracks.text.names import name_key
+
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Tally:
+    right: int
+    answered: int
+    left_out: int
+    corrected: int  # Of those answered, how many have their name from a correction.
+    interval: tuple[float, float]
+    next_row: int | None
+    last_action: int | None
+    files: list[str]
+
+
+def wilson(right: int, count: int) -> tuple[float, float]:
+    """The 95% interval of a share."""
+    if not count:
+        return 0.0, 1.0
+    middle = (right + _Z_95**2 / 2) / (count + _Z_95**2)
+    reach = _Z_95 * sqrt(right * (count - right) / count + _Z_95**2 / 4) / (count + _Z_95**2)
+    return max(0.0, middle - reach), min(1.0, middle + reach)
+
+
+def truth_path(episode: EpisodeResult) -> Path:
+    return episode.folder / f"{episode.folder.name}.truth.csv"
+
+
+class Check:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._answers = Corrections(session.out, "checks")
+
+    def answer(self, show: str, track: TrackRef, name: str | None) -> None:
+        """None leaves the track out, as one that cannot be told or is no face."""
+        with self._session.lock:
+            editions, found = self._session.editions, self._session.show(show)
+            episode = editions.episode(editions.present(track.edition))
+            places = places_of(editions.footage(track.edition), editions.index(track))
+            details = {} if name is None else {"name": spelled(found, name)}
+            self._answers.add([correction_in(episode, "name" if details else "not_face", places=places, **details)])
+            self._write_truth(episode)
+
+    def undo(self, action: int) -> None:
+        with self._session.lock:
+            undone = self._answers.undo(action)
+            for episode in self._session.result().episodes:
+                if any(answer.concerns(episode.record) for answer in undone):
+                    self._write_truth(episode)
+
+    def tally(self, show: ShowResult) -> Tally:
+        naming, answers = show.naming, self._answers.read()
+        counts: Counter[str] = Counter()
+        waiting, actions, files = [], [], []
+        for episode in show.episodes:
+            asked = set()
+            for answer in _latest(answers, episode):
+                footage = self._session.editions.footage(edition_of(episode))
+                tracks = sorted(tracks_at(footage, answer.places), key=np.diff(footage.row_starts).__getitem__)
+                asked.update(tracks)
+                actions.append(answer.action)
+                counts[answer.kind] += 1
+                if answer.kind == "name":
+                    row = episode.first_row + tracks[-1] if tracks else None
+                    given = UNKNOWN if row is None else naming.name[row]
+                    counts["right"] += name_key(given) == name_key(show.merged.get(answer.name, answer.name))
+                    counts["corrected"] += row in show.answers
+            if asked and truth_path(episode).is_file():
+                files.append(str(truth_path(episode)))
+            waiting += [(lot, row) for lot, row in _lots(episode) if row - episode.first_row not in asked]
+        return Tally(
+            right=counts["right"],
+            answered=counts["name"],
+            left_out=counts["not_face"],
+            corrected=counts["corrected"],
+            interval=wilson(counts["right"], counts["name"]),
+            next_row=min(waiting)[1] if waiting else None,
+            last_action=max(actions, default=None),
+            files=files,
+        )
+
+    def _write_truth(self, episode: EpisodeResult) -> None:
+        width, height = episode.record.watched.width, episode.record.watched.height
+        rows = [
+            (f"{time:.3f}", answer.action, *np.multiply(box, [width, height] * 2).round(1).tolist(), answer.name)
+            for answer in _latest(self._answers.read(), episode)
+            for time, *box in answer.places
+            if answer.kind == "name"
+        ]
+        if not rows:
+            truth_path(episode).unlink(missing_ok=True)
+            return
+        with csv_file(truth_path(episode)) as file:
+            write_table(file, ("time", "track", "x", "y", "w", "h", "name"), rows)
+
+
+def _latest(answers: list[Correction], episode: EpisodeResult) -> list[Correction]:
+    """Two tabs may have answered the same question."""
+    return list({answer.places: answer for answer in answers if answer.concerns(episode.record)}.values())
+
+
+def _lots(episode: EpisodeResult) -> list[tuple[float, int]]:
+    """Tracks are asked about in the order of a random number, which depends on nothing that naming decides."""
+    generator = np.random.default_rng(int(fingerprint(episode.name, episode.record.watched.digest), 16))
+    lots = generator.random(max((track.index + 1 for track in episode.tracks), default=0)).tolist()
+    return [(lots[track.index], episode.first_row + track.index) for track in episode.tracks]

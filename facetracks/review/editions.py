@@ -1,0 +1,65 @@
+"""How a page points at a track. Tracks are numbered anew by a run, a split or its undoing; each is an edition."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from facetracks.errors import FacetracksError
+from facetracks.footage import Footage
+from facetracks.results import EpisodeResult
+from facetracks.store.corrections import Correction, Kind
+from facetracks.store.stages import fingerprint
+
+_OPEN_EPISODES = 32  # A character's page shows faces from the whole season.
+
+
+class Stale(FacetracksError):
+    def __init__(self) -> None:
+        super().__init__("That has changed since this page showed it, and nothing was saved. Look again and repeat it.")
+
+
+class TrackRef(NamedTuple):
+    edition: str
+    index: int  # type: ignore[assignment]
+
+
+def edition_of(episode: EpisodeResult) -> str:
+    return fingerprint(episode.name, episode.record.watched.footage_key, episode.splits)
+
+
+def correction_in(episode: EpisodeResult, kind: Kind, **details: Any) -> Correction:
+    watched = episode.record.watched
+    return Correction(kind, episode=episode.name, video=watched.digest, duration=round(watched.duration, 3), **details)
+
+
+class Editions:
+    """All that this server has shown."""
+
+    def __init__(self) -> None:
+        self._episodes: dict[str, EpisodeResult] = {}
+        self._present: dict[tuple[str, str], str] = {}
+        self.footage = lru_cache(_OPEN_EPISODES)(self._footage)
+
+    def update(self, episodes: Sequence[EpisodeResult]) -> None:
+        self._episodes |= {edition_of(episode): episode for episode in episodes}
+        self._present = {(episode.name, episode.record.watched.digest): edition_of(episode) for episode in episodes}
+
+    def episode(self, edition: str) -> EpisodeResult:
+        if edition not in self._episodes:
+            raise Stale
+        return self._episodes[edition]
+
+    def present(self, edition: str) -> str:
+        """The latest edition of the same video."""
+        episode = self.episode(edition)
+        if not (present := self._present.get((episode.name, episode.record.watched.digest))):
+            raise Stale
+        return present
+
+    def index(self, track: TrackRef) -> int:
+        if not 0 <= track.index < self.footage(track.edition).track_count:
+            raise Stale
+        return track.index
+
+    def _footage(self, edition: str) -> Footage:
+        return self.episode(edition).footage()

@@ -1,0 +1,171 @@
+"""A run under review: its present result, and what the user can do to it."""
+
+import threading
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from facetracks.errors import FacetracksError
+from facetracks.evidence.answers import places_of, tracks_at
+from facetracks.footage import Footage
+from facetracks.nouns import UNKNOWN
+from facetracks.results import EpisodeResult, Result, ShowResult
+from facetracks.review.editions import Editions, Stale, TrackRef, correction_in, edition_of
+from facetracks.running.naming import load
+from facetracks.store.corrections import Correction, Corrections, Kind, Place
+from facetracks.store.stages import Store, fingerprint
+
+MAX_NAME_LENGTH = 100
+_SAME_SPAN_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Change:
+    """A track whose name changed without being corrected itself."""
+
+    row: int
+    old_name: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    action: int
+    changes: list[Change]
+
+
+class Session:
+    """Every action is on disk before naming starts. Safe to use from several threads."""
+
+    def __init__(self, out: Path | str) -> None:
+        self.out = Path(out).absolute()
+        self.corrections = Corrections(self.out)
+        self.editions = Editions()
+        self.lock = threading.RLock()
+        self.version = ""
+        self._result: Result
+        self.result()
+
+    def result(self) -> Result:
+        """Follows whatever a new run, an import or another server has written meanwhile."""
+        with self.lock:
+            paths = Store(self.out).folder / "run.json", self.corrections.path
+            states = (path.stat() for path in paths if path.is_file())
+            version = fingerprint([(state.st_ino, state.st_size, state.st_mtime_ns) for state in states])
+            if version != self.version:
+                self._result, self.version = load(self.out), version
+                self.editions.update(self._result.episodes)
+            return self._result
+
+    def show(self, name: str) -> ShowResult:
+        for show in self.result().shows:
+            if show.name == name:
+                return show
+        raise Stale
+
+    def name(self, show: str, tracks: Sequence[TrackRef], name: str) -> Outcome:
+        """Confirms, renames, or names a whole cluster."""
+        with self.lock:
+            name = spelled(self.show(show), name)
+            return self._act(show, [self._correction("name", track, name=name) for track in tracks])
+
+    def not_face(self, show: str, tracks: Sequence[TrackRef]) -> Outcome:
+        with self.lock:
+            return self._act(show, [self._correction("not_face", track) for track in tracks])
+
+    def split(self, show: str, track: TrackRef, time: float) -> Outcome:
+        """The frame shown at `time` starts the second part."""
+        with self.lock:
+            footage = self.editions.footage(track.edition)
+            times = footage.time[footage.rows(self.editions.index(track))]
+            earlier = times[times <= time + 1e-3]
+            if len(earlier) < 2 or time >= footage.track_ends[track.index]:
+                raise FacetracksError("Move the video to the first frame of the second person, inside this track")
+            return self._act(show, [self._correction("split", track, at=float(earlier[-1]))])
+
+    def merge(self, show: str, old_name: str, name: str) -> Outcome:
+        """Everything of `old_name` goes to `name`, which may be new."""
+        with self.lock:
+            found = self.show(show)
+            if old_name not in cast_names(found):
+                raise FacetracksError(f"There is no character called {old_name}")
+            name = spelled(found, name, replacing=old_name)
+            if name == old_name:
+                raise FacetracksError(f"Choose a name other than {old_name}")
+            # One for each episode, so that the merge holds while any of them is in the run.
+            merges = [correction_in(episode, "merge", name=name, old_name=old_name) for episode in found.episodes]
+            return self._act(show, merges)
+
+    def undo(self, show: str, action: int) -> Outcome:
+        with self.lock:
+            before = self.show(show)
+            if not self.corrections.undo(action):
+                raise Stale
+            return Outcome(action, _changes(before, self.show(show)))
+
+    def _act(self, show: str, corrections: list[Correction]) -> Outcome:
+        if not corrections:
+            raise FacetracksError("Choose a face first")
+        before = self.show(show)
+        action = self.corrections.add(corrections)
+        after = self.show(show)
+        return Outcome(action, [change for change in _changes(before, after) if change.row not in after.answers])
+
+    def _correction(self, kind: Kind, track: TrackRef, *, name: str = "", at: float | None = None) -> Correction:
+        """Tied to the face that the page showed, whatever number that face has now."""
+        self.result()
+        episode, footage = self.editions.episode(track.edition), self.editions.footage(track.edition)
+        places = places_of(footage, self.editions.index(track))
+        if (present := self.editions.present(track.edition)) != track.edition:
+            _check_unchanged(footage, track.index, places, self.editions.footage(present))
+        places = places if at is None else places_of(footage, track.index, at)
+        return correction_in(episode, kind, name=name, places=places)
+
+
+def _check_unchanged(old: Footage, index: int, places: Sequence[Place], new: Footage) -> None:
+    found = tracks_at(new, places)
+    if len(found) != 1:
+        raise Stale
+    moved = new.track_starts[found[0]] - old.track_starts[index], new.track_ends[found[0]] - old.track_ends[index]
+    if max(map(abs, moved)) > _SAME_SPAN_SECONDS:
+        raise Stale
+
+
+def _changes(before: ShowResult, after: ShowResult) -> list[Change]:
+    def keyed(episodes: Iterable[EpisodeResult]) -> dict[tuple[str, str, float], tuple[int, str]]:
+        return {
+            (episode.name, track.id, track.start): (episode.first_row + track.index, track.name)
+            for episode in episodes
+            for track in episode.tracks
+        }
+
+    old = keyed(before.episodes)
+    return [
+        Change(row, old[key][1])
+        for key, (row, name) in keyed(after.episodes).items()
+        if key in old and old[key][1] != name
+    ]
+
+
+def cast_names(show: ShowResult) -> set[str]:
+    """Everybody who speaks or has a face."""
+    speakers = (show.merged.get(name, name) for name in show.evidence.names.tolist())
+    return {*speakers, *show.naming.name.tolist()} - {UNKNOWN}
+
+
+def spelled(show: ShowResult, typed: str, replacing: str = "") -> str:
+    """The name as the show already spells it, if only letter case or spaces differ."""
+    name = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not 0 < len(name) <= MAX_NAME_LENGTH or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise FacetracksError(f"A name needs 1 to {MAX_NAME_LENGTH} characters, and no control characters")
+    cast = cast_names(show)
+    if name in cast:
+        return name
+    name = {known.casefold(): known for known in sorted({UNKNOWN, *cast} - {replacing})}.get(name.casefold(), name)
+    if name in show.merged and show.merged[name] != replacing:
+        raise FacetracksError(f"{name} was merged into {show.merged[name]}; undo that first, or use that name")
+    return name
+
+
+def track_ref(episode: EpisodeResult, index: int) -> TrackRef:
+    return TrackRef(edition_of(episode), index)

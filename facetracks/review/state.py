@@ -1,0 +1,67 @@
+"""What the review page is told."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from facetracks.footage import Footage
+from facetracks.nouns import clock
+from facetracks.output.report.show_data import show_data
+from facetracks.results import ShowResult
+from facetracks.review.editions import edition_of
+from facetracks.review.questions import doubts, questions
+from facetracks.review.session import Session, cast_names
+from facetracks.store.corrections import Correction
+
+BOX_SECONDS = 20
+
+
+def page_state(session: Session, name: str | None) -> dict[str, Any]:
+    """Of the show of that name, or else of the first."""
+    with session.lock:
+        shows, version, corrections = session.result().shows, session.version, session.corrections.read()
+    show = next((show for show in shows if show.name == name), shows[0])
+    data = show_data(show)
+    for entry, episode in zip(data["episodes"], show.episodes, strict=True):
+        watched = episode.record.watched
+        entry |= {"edition": edition_of(episode), "fps": watched.fps, "aspect": watched.width / watched.height}
+    return data | {
+        "version": version,
+        "shows": [other.name for other in shows],
+        "everybody": sorted(cast_names(show), key=str.casefold),
+        "questions": questions(show),
+        "doubts": doubts(show).round(3).tolist() if len(show.evidence) else [],
+        "history": _history(show, corrections),
+    }
+
+
+def _history(show: ShowResult, corrections: list[Correction]) -> list[tuple[int, str, str]]:
+    """Newest first: each action's number, what it did, and where."""
+    own = [one for one in corrections if any(one.concerns(episode.record) for episode in show.episodes)]
+    return [_described(list(group)) for _, group in groupby(own, key=lambda one: one.action)][::-1]
+
+
+def _described(action: list[Correction]) -> tuple[int, str, str]:
+    first = action[0]
+    tracks = "a track" if len(action) == 1 else f"{len(action)} tracks"
+    what = {
+        "name": f"Named {tracks} {first.name}",
+        "not_face": f"Marked {tracks} as not a face",
+        "split": f"Split {tracks}",
+        "merge": f"Merged {first.old_name} into {first.name}",
+    }[first.kind]
+    return first.action, what, f"{first.episode} at {clock(int(first.places[0][0]))}" if first.places else ""
+
+
+def boxes(footage: Footage, number: int) -> dict[str, Any]:
+    """For one stretch of the video: its frames' times, and each frame's tracks and boxes as shares of the picture."""
+    start, end = number * BOX_SECONDS - 1, (number + 1) * BOX_SECONDS + 1
+    times = footage.frame_times[slice(*np.searchsorted(footage.frame_times, [start, end]))]
+    frames: list[list[list[float]]] = [[] for _ in times]
+    rows = np.flatnonzero((footage.time >= start) & (footage.time < end)) if len(times) else np.zeros(0, int)
+    shares = (footage.box[rows] / np.array([footage.width, footage.height] * 2, float)).round(4)
+    places = np.searchsorted(times, footage.time[rows] - 1e-4).clip(max=len(times) - 1)
+    for frame, track, box in zip(places.tolist(), footage.track[rows].tolist(), shares.tolist(), strict=True):
+        frames[frame].append([track, *box])
+    return {"times": times.round(4).tolist(), "frames": frames}
