@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from facetracks.nouns import Episode as Episode
     from facetracks.nouns import Speech as Speech
     from facetracks.nouns import Track as Track
+    from facetracks.output.exports import export as export
+    from facetracks.output.exports.elan_import import import_elan as import_elan
+    from facetracks.output.render.rendering import render as render
     from facetracks.pipeline import identify as identify
     from facetracks.results import Result as Result
     from facetracks.running.naming import load as load
@@ -32,11 +35,14 @@ _HOMES = {
     "Speech": "nouns",
     "Track": "nouns",
     "evaluate": "analysis.evaluation",
+    "export": "output.exports",
     "fetch_networks": "networks",
     "find_episodes": "library",
     "identify": "pipeline",
+    "import_elan": "output.exports.elan_import",
     "load": "running.naming",
     "study_constraints": "analysis.study",
+    "render": "output.render.rendering",
 }
 __all__ = list(_HOMES)
 

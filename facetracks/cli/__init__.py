@@ -9,9 +9,12 @@ from facetracks.cli.align import align
 from facetracks.cli.constraints import constraints
 from facetracks.cli.demo import demo
 from facetracks.cli.evaluate import evaluate
+from facetracks.cli.export import export
+from facetracks.cli.import_elan import import_elan
 from facetracks.cli.label import label
 from facetracks.cli.models import models
 from facetracks.cli.review import review
+from facetracks.cli.render import render
 from facetracks.cli.run import run
 from facetracks.cli.terminal import say
 from facetracks.errors import FacetracksError
@@ -48,4 +51,7 @@ main.add_command(label)
 main.add_command(evaluate)
 main.add_command(constraints)
 main.add_command(review)
+main.add_command(export)
+main.add_command(import_elan)
+main.add_command(render)
 main.add_command(models)

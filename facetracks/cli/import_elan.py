@@ -1,0 +1,29 @@
+"""facetracks import-elan"""
+
+from pathlib import Path
+
+import click
+
+from facetracks.cli.terminal import plain, say
+from facetracks.nouns import clock
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command("import-elan")
+@click.argument("out", type=_PATH)
+@click.argument("files", metavar="FILE.eaf...", type=_PATH, nargs=-1, required=True)
+def import_elan(out: Path, files: tuple[Path, ...]) -> None:
+    """Take names that were changed in ELAN as corrections, and name the show again."""
+    import facetracks
+    from facetracks.store.corrections import Corrections
+
+    imported = facetracks.import_elan(out, files)
+    for renaming in imported.renamings:
+        say(f"{renaming.episode} {clock(renaming.start)}: {renaming.old_name} is now {renaming.name}")
+    for warning in imported.warnings:
+        say(f"Warning: {warning}")
+    if imported.renamings:
+        click.echo(plain(Corrections(imported.result.out).path))
+    else:
+        say("No new changes of name.")

@@ -1,0 +1,167 @@
+"""Face crops in a folder for each character, as a training set.
+
+A crop's file name ends in three codes: of what it shows, of its folder, and a seal over its path and bytes. The first
+lets a later export refile it without the video. The seal tells our own crops from whatever the user has added, edited
+or moved, with no list that a crash could leave out of step.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from facetracks.analysis.presence import joined
+from facetracks.errors import InputError
+from facetracks.nouns import UNKNOWN, Track
+from facetracks.output.exports.sources import watched_video
+from facetracks.output.exports.spelling import distinct, file_name, folded
+from facetracks.output.exports.written import Written
+from facetracks.output.result_files import csv_file
+from facetracks.results import EpisodeResult, Result
+from facetracks.running.progress import Listener, Progress
+from facetracks.store.files import replacing
+from facetracks.store.stages import fingerprint
+from facetracks.tables import write_table
+from facetracks.vision.picture import Picture
+from facetracks.vision.video import Video
+from facetracks.vision.views import portrait_region
+
+FORMAT = 1
+PIXELS = 224  # What most image networks take.
+CROPS_PER_TRACK = 3  # Higher: a larger set, of more near copies.
+_JPEG_QUALITY = 95
+_SEEK_SECONDS = 10.0  # Across a shorter gap, decoding on is quicker than starting again at a key frame.
+_SAME_FRAME_SECONDS = 1e-3
+_INDEX = "index.csv"
+_COLUMNS = ("file", "name", "episode", "track", "time", "x", "y", "w", "h", "confidence", "source")
+_CROP_NAME = re.compile(r"(?P<head>.*_(?P<shows>[0-9a-f]{10})[0-9a-f]{4})(?P<seal>[0-9a-f]{6})\.jpg")
+
+
+@dataclass(frozen=True)
+class _Crop:
+    track: Track
+    time: float
+    box: np.ndarray
+    shows: str  # The code of the video, the time and the box.
+
+
+def write_crops(result: Result, progress: Listener) -> Written:
+    root, written = result.out / "crops", Written()
+    old = {path: match["shows"] for path in sorted(root.rglob("*.jpg")) if (match := _our_own(root, path))}
+    at_hand = {shows: path for path, shows in old.items()}
+    rows, kept = [], dict[str, Path]()
+    for episode, folders in _folders(result):
+        for crop, jpeg in _pictures(episode, at_hand, written, progress):
+            track, folder = crop.track, folders[crop.track.name]
+            head = f"{file_name(episode.folder.name)}_{crop.time:08.2f}_{crop.shows}{fingerprint(folder)[:4]}"
+            path = root / folder / f"{head}{_seal(f'{folder}/{head}', jpeg)}.jpg"
+            if not path.exists():
+                with replacing(path) as partial:
+                    partial.write_bytes(jpeg)
+            kept[path.name] = path.parent
+            place = round(crop.time, 3), *crop.box.round(1).tolist()
+            rows.append(
+                (f"{folder}/{path.name}", track.name, episode.name, track.id, *place, track.confidence, track.source)
+            )
+    for path in old:
+        if path.name not in kept:
+            _remove(root, path)
+    with csv_file(root / _INDEX) as file:
+        write_table(file, _COLUMNS, sorted(rows))
+    written.paths.extend([*sorted(set(kept.values())), root / _INDEX])
+    if not rows and not written.problems:
+        written.warnings.append("No face has a name, so there are no crops")
+    return written
+
+
+def _folders(result: Result) -> Iterator[tuple[EpisodeResult, dict[str, str]]]:
+    """Each episode, and its characters' folders. Several shows each get a folder of their own."""
+
+    def spell(name: str) -> str:
+        return f"_{name}" if folded(name) == _INDEX else file_name(name)
+
+    show_folders = distinct((show.name for show in result.shows), spell)
+    for show in result.shows:
+        prefix = f"{show_folders[show.name]}/" if len(result.shows) > 1 else ""
+        folders = {name: prefix + folder for name, folder in distinct(show.screen_time(), spell).items()}
+        for episode in show.episodes:
+            yield episode, folders
+
+
+def _seal(place: str, jpeg: bytes) -> str:
+    return hashlib.sha256(folded(place).encode(errors="replace") + jpeg).hexdigest()[:6]
+
+
+def _our_own(root: Path, path: Path) -> re.Match[str] | None:
+    if not (match := _CROP_NAME.fullmatch(path.name)) or path.is_symlink() or not path.is_file():
+        return None
+    place = f"{path.parent.relative_to(root).as_posix()}/{match['head']}"
+    return match if _seal(place, path.read_bytes()) == match["seal"] else None
+
+
+def _remove(root: Path, path: Path) -> None:
+    path.unlink(missing_ok=True)
+    with suppress(OSError):  # A folder that still holds anything stays.
+        for folder in path.relative_to(root).parents[:-1]:
+            (root / folder).rmdir()
+
+
+def _choose(episode: EpisodeResult) -> Iterator[_Crop]:
+    footage = episode.footage()
+    for track in episode.tracks:
+        if track.name == UNKNOWN:
+            continue
+        views = sorted(footage.views(track.index), key=lambda view: -footage.view_quality[view])
+        rows = footage.rows(track.index)
+        times, boxes = footage.time[rows], footage.box[rows].astype(float)
+        # The half of a split track may have borrowed its view from the other half; then its nearest frame serves.
+        for row in sorted({int(np.abs(times - footage.view_time[view]).argmin()) for view in views[:CROPS_PER_TRACK]}):
+            time, box = float(times[row]), boxes[row]
+            shows = fingerprint(FORMAT, episode.record.watched.digest, time, box.tolist())[:10]
+            yield _Crop(track, time, box, shows)
+
+
+def _pictures(
+    episode: EpisodeResult, at_hand: dict[str, Path], written: Written, progress: Listener
+) -> Iterator[tuple[_Crop, bytes]]:
+    """Crops that an earlier export made are read, and the others are cut from the video."""
+    wanted: dict[float, list[_Crop]] = defaultdict(list)
+    for crop in _choose(episode):
+        if crop.shows in at_hand:
+            yield crop, at_hand[crop.shows].read_bytes()
+        else:
+            wanted[crop.time].append(crop)
+    if not wanted:
+        return
+    try:
+        for time, picture in _frames(watched_video(episode), sorted(wanted)):
+            progress(Progress(episode.name, "writing", time, episode.record.watched.duration))
+            yield from ((crop, _cut(picture, crop.box)) for crop in wanted.pop(time))
+        if wanted:
+            raise InputError(episode.episode.video, f"{len(wanted)} of the frames to crop could not be found again")
+    except InputError as problem:
+        written.problems.append(problem)
+    progress(Progress(episode.name, "writing", finished=True))
+
+
+def _frames(path: Path, times: list[float]) -> Iterator[tuple[float, Picture]]:
+    pending = times[::-1]
+    for first, last in joined(zip(times, times, strict=True), _SEEK_SECONDS):
+        with Video(path, threads=0) as video:
+            for time, frame in video.frames(max(0, first - _SAME_FRAME_SECONDS), last + _SAME_FRAME_SECONDS):
+                while pending and pending[-1] < time + _SAME_FRAME_SECONDS:
+                    if (wanted := pending.pop()) > time - _SAME_FRAME_SECONDS:
+                        yield wanted, Picture(frame, time, video.size, video.rotation)
+
+
+def _cut(picture: Picture, box: np.ndarray) -> bytes:
+    region = portrait_region(box)
+    side = PIXELS * min(4, max(1, round(region[0, 0] / PIXELS)))  # Large heads are averaged down, against aliasing.
+    head = cv2.resize(picture.colour_crop(region, side, side), (PIXELS, PIXELS), interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", head, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()

@@ -1,0 +1,156 @@
+"""An ELAN document: the video, a tier for each character, and tiers of shots, speakers and dialogue."""
+
+import hashlib
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from facetracks.evidence.answers import places_of
+from facetracks.nouns import UNKNOWN
+from facetracks.output.exports.spelling import episode_file, milliseconds, one_line
+from facetracks.output.exports.written import Written
+from facetracks.results import EpisodeResult
+from facetracks.store.corrections import Place
+from facetracks.store.files import write_text
+
+FORMAT = 1
+PROPERTY = "facetracks"  # Holds the faces as they were exported. ELAN keeps a header's properties when it saves.
+FACE_TYPE = "face"
+_SCHEMA = {
+    "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
+    "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
+}
+_MIME_TYPES = {".mp4": "video/mp4", ".mpg": "video/mpeg", ".mpeg": "video/mpeg", ".mov": "video/quicktime"}
+
+
+class Annotation(NamedTuple):
+    id: str
+    tier: str
+    start_ms: int
+    end_ms: int
+    value: str
+
+
+class ExportedFace(NamedTuple):
+    annotation: Annotation
+    places: tuple[Place, ...]
+
+
+def write_elan(episode: EpisodeResult, written: Written) -> None:
+    """People work in this file, so one that has changed in any way is never replaced."""
+    paths = (episode_file(episode, f" ({number}).eaf" if number > 1 else ".eaf") for number in count(1))
+    path = next(path for path in paths if not path.exists() or _is_untouched(path))
+    document = _document(episode)
+    indent(document)
+    text = f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(document, "unicode")}\n'
+    write_text(path, text + _seal(text.encode()))
+    written.paths.append(path)
+    if path != (first := episode_file(episode, ".eaf")):
+        written.warnings.append(f"{first} has been edited and is kept; the new export is {path.name}")
+
+
+def _seal(content: bytes) -> str:
+    return f"<!-- {hashlib.sha256(content).hexdigest()[:16]} -->\n"
+
+
+def _is_untouched(path: Path) -> bool:
+    content, length = path.read_bytes(), len(_seal(b""))
+    return content[-length:] == _seal(content[:-length]).encode()
+
+
+class _Tiers:
+    def __init__(self, reserved: Iterable[str]) -> None:
+        self.tiers: dict[str, tuple[dict[str, str], list[Annotation]]] = {}
+        self.count = 0
+        self._reserved = set(reserved)
+
+    def add(self, title: str, kind: str, entries: list[tuple[float, float, str]]) -> list[Annotation]:
+        """Annotations of one tier may not overlap; those that would go to `title (2)`. `entries` are in time order."""
+        lanes, made = [self._new_tier(title, kind)], []
+        for start, end, value in entries:
+            start_ms, end_ms = milliseconds(start, end)
+            free = (lane for lane in lanes if not (last := self.tiers[lane][1][-1:]) or last[0].end_ms <= start_ms)
+            if (lane := next(free, None)) is None:
+                lanes.append(lane := self._new_tier(title, kind))
+            self.count += 1
+            made.append(Annotation(f"a{self.count}", lane, start_ms, end_ms, value))
+            self.tiers[lane][1].append(made[-1])
+        return made
+
+    def _new_tier(self, title: str, kind: str) -> str:
+        own = {title} if kind == FACE_TYPE else set()
+        titles = (f"{title} ({number})" if number > 1 else title for number in count(1))
+        tier = next(tier for tier in titles if tier not in self.tiers and (tier in own or tier not in self._reserved))
+        self.tiers[tier] = {"LINGUISTIC_TYPE_REF": kind} | ({"PARTICIPANT": title} if own else {}), []
+        return tier
+
+
+def _document(episode: EpisodeResult) -> Element:
+    footage = episode.footage()
+    # A speaker with no face here gets an empty tier, to move a face to.
+    speakers = (line.speaker for line in episode.speech if line.kind == "character")
+    names = [one_line(name) for name in (*episode.screen_time(), *speakers) if name != UNKNOWN]
+    tracks = defaultdict(list)
+    for track in sorted(episode.tracks, key=lambda track: track.start):
+        tracks[one_line(track.name)].append(track)
+    tiers, faces = _Tiers(names), list[ExportedFace]()
+    for name in dict.fromkeys([*names, UNKNOWN]):
+        made = tiers.add(name, FACE_TYPE, [(track.start, track.end, name) for track in tracks[name]])
+        faces += map(ExportedFace, made, (places_of(footage, track.index) for track in tracks[name]))
+    edges = [*footage.shot_starts.tolist(), footage.end]
+    tiers.add("shots", "shot", [(edges[shot - 1], edges[shot], str(shot)) for shot in range(1, len(edges))])
+    lines = sorted((line for line in episode.speech if line.end >= 0), key=lambda line: line.start)
+    tiers.add("speakers", "speech", [(line.start, line.end, one_line(line.speaker)) for line in lines if line.speaker])
+    tiers.add("dialogue", "speech", [(line.start, line.end, one_line(line.text)) for line in lines])
+
+    date = datetime.now(UTC).isoformat(timespec="seconds")
+    document = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="facetracks", DATE=date, FORMAT="3.0", VERSION="3.0")
+    document.append(_header(episode, faces, tiers.count))
+    _add_tiers(document, tiers)
+    for kind in (FACE_TYPE, "shot", "speech"):
+        SubElement(
+            document, "LINGUISTIC_TYPE", GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID=kind, TIME_ALIGNABLE="true"
+        )
+    return document
+
+
+def _header(episode: EpisodeResult, faces: list[ExportedFace], annotation_count: int) -> Element:
+    header, video = Element("HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds"), episode.episode.video.absolute()
+    # ELAN writes and reads these addresses without percent signs.
+    links = {"MEDIA_URL": f"file:///{video.as_posix().removeprefix('/')}"}
+    with suppress(ValueError):  # On another drive.
+        relative = Path(os.path.relpath(video, episode.folder)).as_posix()
+        links["RELATIVE_MEDIA_URL"] = relative if relative.startswith("../") else f"./{relative}"
+    links = {key: link if link.isprintable() else video.as_uri() for key, link in links.items()}
+    SubElement(header, "MEDIA_DESCRIPTOR", links, MIME_TYPE=_MIME_TYPES.get(video.suffix.lower(), "video/*"))
+    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(annotation_count)
+    watched = episode.record.watched
+    exported = {"format": FORMAT, "episode": episode.name, "video": watched.digest, "duration": watched.duration}
+    text = json.dumps(exported | {"faces": faces}, separators=(",", ":"))
+    SubElement(header, "PROPERTY", NAME=PROPERTY).text = text.replace(" ", r"\u0020")  # Safe from any line wrapping.
+    return header
+
+
+def _add_tiers(document: Element, tiers: _Tiers) -> None:
+    """Each end of each annotation has a slot of its own, so that dragging one moves no other."""
+    annotations = [annotation for _, own in tiers.tiers.values() for annotation in own]
+    ends = sorted((time, a.id, side) for a in annotations for side, time in enumerate((a.start_ms, a.end_ms), 1))
+    order, slots = SubElement(document, "TIME_ORDER"), defaultdict[str, dict[str, str]](dict)
+    for number, (time_ms, owner, side) in enumerate(ends, 1):
+        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time_ms))
+        slots[owner][f"TIME_SLOT_REF{side}"] = f"ts{number}"
+    for title, (attributes, own) in tiers.tiers.items():
+        tier = SubElement(document, "TIER", attributes, TIER_ID=title)
+        for annotation in own:
+            holder = SubElement(tier, "ANNOTATION")
+            aligned = SubElement(
+                holder, "ALIGNABLE_ANNOTATION", {"ANNOTATION_ID": annotation.id} | slots[annotation.id]
+            )
+            SubElement(aligned, "ANNOTATION_VALUE").text = annotation.value

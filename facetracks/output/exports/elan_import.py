@@ -1,0 +1,81 @@
+"""Turn names changed in ELAN into corrections."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from facetracks.errors import FacetracksError, InputError
+from facetracks.nouns import clock
+from facetracks.output.exports.elan_edits import read_edits
+from facetracks.output.exports.sources import result_of
+from facetracks.output.result_files import write_results
+from facetracks.results import Result
+from facetracks.review.session import spelled
+from facetracks.running.naming import load
+from facetracks.store.corrections import Correction, Corrections
+
+NOT_A_FACE = "not a face"
+
+
+@dataclass(frozen=True)
+class Renaming:
+    episode: str
+    start: float
+    old_name: str  # As exported.
+    name: str  # Or NOT_A_FACE.
+
+
+@dataclass(frozen=True)
+class Imported:
+    result: Result  # Named again, with the corrections.
+    renamings: list[Renaming] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def import_elan(out: Result | Path | str, files: Path | str | Iterable[Path | str]) -> Imported:
+    """Store what was renamed in the files as one action, and write the results anew.
+
+    If any file cannot be used, nothing is stored. Renamings that are already stored are not stored again.
+    """
+    result = result_of(out)
+    imported, corrections = Imported(result), Corrections(result.out)
+    stored = {(c.video, c.places): (c.kind, c.name) for c in corrections.read() if c.kind in ("name", "not_face")}
+    new: dict[object, tuple[Correction, Renaming, Path]] = {}
+    for path in map(Path, [files] if isinstance(files, Path | str) else files):
+        for correction, renaming in _read(result, path, imported.warnings):
+            _, first, other = new.setdefault((correction.video, correction.places), (correction, renaming, path))
+            if first.name != renaming.name:
+                cause = f"names the face at {clock(first.start)} {renaming.name!r}, and {other} names it {first.name!r}"
+                raise InputError(path, cause)
+    fresh = [
+        entry
+        for entry in new.values()
+        if stored.get((entry[0].video, entry[0].places)) != (entry[0].kind, entry[0].name)
+    ]
+    if fresh:
+        corrections.add(correction for correction, _, _ in fresh)
+        imported.renamings.extend(renaming for _, renaming, _ in fresh)
+    write_results(result := load(result.out))
+    return replace(imported, result=result)
+
+
+def _read(result: Result, path: Path, warnings: list[str]) -> Iterable[tuple[Correction, Renaming]]:
+    edits = read_edits(path)
+    blank = Correction("name", episode=edits.episode, video=edits.video, duration=edits.duration)
+    homes = [(show, episode) for show in result.shows for episode in show.episodes if blank.concerns(episode.record)]
+    if not homes:
+        raise InputError(path, f"is of {edits.episode}, and that video is not in {result.out}")
+    show, episode = homes[0]
+    warnings += (f"{path}: {note}" for note in edits.notes)
+    for face, typed in edits.renamed:
+        start = face.annotation.start_ms / 1000
+        if typed.casefold() == NOT_A_FACE:
+            name, correction = NOT_A_FACE, replace(blank, kind="not_face", places=face.places)
+        else:
+            try:
+                name = spelled(show, show.merged.get(typed, typed))
+            except FacetracksError as error:
+                raise InputError(path, f"at {clock(start)}: {error}") from error
+            correction = replace(blank, name=name, places=face.places)
+        if name != face.annotation.value:  # Else only its letter case was changed.
+            yield correction, Renaming(episode.name, start, face.annotation.value, name)

@@ -1,0 +1,21 @@
+"""The run and the videos that exports are made from."""
+
+from pathlib import Path
+
+from facetracks.errors import InputError
+from facetracks.results import EpisodeResult, Result
+from facetracks.running.naming import load
+
+
+def result_of(out: Result | Path | str) -> Result:
+    return out if isinstance(out, Result) else load(out)
+
+
+def watched_video(episode: EpisodeResult) -> Path:
+    """The episode's video, if it is still the one in which the faces were found."""
+    video = episode.episode.video
+    if not video.is_file():
+        raise InputError(video, "is gone; put it back, or `facetracks run` it from its new place with the same --out")
+    if episode.store.digest(video) != episode.record.watched.digest:
+        raise InputError(video, "has changed since its faces were found; run it again")
+    return video

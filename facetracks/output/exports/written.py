@@ -1,0 +1,13 @@
+"""What an export or a rendering leaves behind."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from facetracks.errors import InputError
+
+
+@dataclass(frozen=True)
+class Written:
+    paths: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    problems: list[InputError] = field(default_factory=list)  # Videos that could not be used, wholly or in part.
