@@ -1,6 +1,7 @@
 """Named example faces, from the user's photos or from an earlier run, and the file that carries them."""
 
 import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from facetracks.store.files import replacing
 
 FORMAT = 1
 MAX_BYTES = 1 << 30
+_DESCRIPTOR_LENGTHS = {"neural": 128, "classic": 400}
+_MALFORMED = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, RuntimeError, MemoryError)
 _NOT_A_CAST = "is not a cast file; `facetracks run --save-cast FILE` writes one"
 
 
@@ -41,10 +44,18 @@ class Cast:
                 cast = cls(str(arrays["kind"]), arrays["name"].astype(str), *numbers)
         except OSError as error:
             raise InputError(path, f"cannot be read ({error.strerror})") from error
-        except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError) as error:
+        except _MALFORMED as error:
             raise InputError(path, _NOT_A_CAST) from error
-        fits = cast.descriptor.ndim == 2 and cast.traits.shape == (len(cast.descriptor), 4)
-        fits = fits and cast.name.shape == (len(cast.descriptor),)
-        if not (fits and np.isfinite(cast.descriptor).all() and np.isfinite(cast.traits).all()):
+        if not cast._is_whole():
             raise InputError(path, _NOT_A_CAST)
         return cast
+
+    def _is_whole(self) -> bool:
+        if self.descriptor.ndim != 2:
+            return False
+        count, length = self.descriptor.shape
+        return (
+            (self.kind == f"own {length}" or _DESCRIPTOR_LENGTHS.get(self.kind) == length)
+            and (self.name.shape, self.traits.shape) == ((count,), (count, 4))
+            and bool(np.isfinite(self.descriptor).all() and np.isfinite(self.traits).all())
+        )

@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from facetracks.arrays import interpolate, unit
-from facetracks.boxes import read_boxes
+from facetracks.boxes import Boxes, read_boxes
 from facetracks.errors import InputError
 from facetracks.vision.faces import Face
 from facetracks.vision.joining import Trail
@@ -18,6 +18,8 @@ from facetracks.vision.tracklet import Tools, Tracklet
 MAX_DESCRIPTOR_LENGTH = 4096
 _TRUST = 0.9  # Stands for a detector's score.
 _SLACK_SECONDS = 0.015  # The user's times are rounded.
+_BETWEEN_FRAMES_SECONDS = 0.1  # A track too short to meet a frame takes the nearest one within this.
+_MAX_STEP_SECONDS = 2.0  # Boxes further apart are separate sightings, not a sparse track.
 
 
 def _read_descriptors(path: Path, row_count: int) -> np.ndarray:
@@ -31,7 +33,41 @@ def _read_descriptors(path: Path, row_count: int) -> np.ndarray:
         raise InputError(path, f"descriptors have {descriptors.shape[1]} numbers; 2 to {MAX_DESCRIPTOR_LENGTH} work")
     if descriptors.dtype.kind not in "fiu" or not np.isfinite(descriptors).all():
         raise InputError(path, "holds values that are not finite numbers")
+    if not (filled := descriptors.any(axis=1)).all():
+        raise InputError(path, f"row {filled.argmin()} (from 0) is all zeros; leave out boxes without a descriptor")
     return descriptors
+
+
+@dataclass
+class _Given:
+    """One of the user's tracks, in order of time."""
+
+    rows: np.ndarray
+    times: np.ndarray
+    boxes: np.ndarray
+    max_gap_seconds: float  # Across a longer gap the face is taken to be out of sight.
+    tracklet: Tracklet
+
+    @classmethod
+    def of(cls, rows: np.ndarray, boxes: Boxes, tools: Tools) -> "_Given":
+        times = boxes.time[rows]
+        usual_step = min(float(np.median(np.diff(times))) if len(rows) > 1 else 0.0, _MAX_STEP_SECONDS)
+        return cls(rows, times, boxes.box[rows], max(tools.settings.occlusion_seconds, 3 * usual_step), Tracklet(tools))
+
+    def follow(self, pictures: list[Picture], times: np.ndarray) -> None:
+        place = np.searchsorted(self.times, times)
+        before, after = self.times.take(place - 1, mode="clip"), self.times.take(place, mode="clip")
+        distance = np.minimum(np.abs(times - before), np.abs(times - after))
+        between = (before < times) & (times <= after) & (after - before <= self.max_gap_seconds)
+        seen = np.flatnonzero(between | (distance <= _SLACK_SECONDS))
+        if not len(seen) and not self.tracklet.sightings and distance.min() < _BETWEEN_FRAMES_SECONDS:
+            seen = distance.argsort()[:1]
+        if len(seen):
+            near = slice(max(place[0] - 1, 0), place[-1] + 1)
+            boxes = interpolate(times[seen], self.times[near], self.boxes[near])
+            surest = int(distance[seen].round(2).argmin())
+            self.tracklet.sight(pictures[seen[surest]], Face.from_box(boxes[surest], _TRUST))
+            self.tracklet.follow([pictures[index] for index in seen], boxes)
 
 
 class GivenTracker:
@@ -39,58 +75,65 @@ class GivenTracker:
         self._tools = tools
         self._path = path
         self._boxes = boxes = read_boxes(path)
+        if not len(boxes.time):
+            raise InputError(path, "holds no boxes; remove it to have faces detected")
+        if boxes.box[:, 2:].max() <= 1:
+            raise InputError(path, "no box is larger than 1 pixel; give pixels, not shares of the picture")
         own = path.with_suffix(".npy")
         self._descriptors = _read_descriptors(own, len(boxes.time)) if own.exists() else None
         self.descriptor_kind = "" if self._descriptors is None else f"own {self._descriptors.shape[1]}"
         order = np.lexsort((boxes.time, boxes.track))
-        tracks = np.split(order, np.flatnonzero(np.diff(boxes.track[order])) + 1) if len(order) else []
+        tracks = np.split(order, np.flatnonzero(np.diff(boxes.track[order])) + 1)
         self._coming = deque(sorted(tracks, key=lambda rows: boxes.time[rows[0]]))
-        self._live: list[tuple[np.ndarray, Tracklet]] = []
-        self._finished: list[tuple[np.ndarray, Tracklet]] = []
+        self._live: list[_Given] = []
+        self._finished: list[_Given] = []
         self._any_seen = False
+        self._reached = 0.0
 
     def update(self, pictures: list[Picture], ends_shot: bool) -> None:
         times = np.array([picture.time for picture in pictures])
+        self._reached = times[-1]
         while self._coming and self._boxes.time[self._coming[0][0]] <= times[-1] + _SLACK_SECONDS:
-            self._live.append((self._coming.popleft(), Tracklet(self._tools)))
-        live = []
-        for rows, tracklet in self._live:
-            known = self._boxes.time[rows]
-            inside = np.flatnonzero((times >= known[0] - _SLACK_SECONDS) & (times <= known[-1] + _SLACK_SECONDS))
-            if not len(inside) and not tracklet.sightings and times[0] - known[-1] < 0.1:
-                inside = np.abs(times - known[0]).argsort()[:1]  # A track so short that it lies between frames.
-            if len(inside):
-                boxes = interpolate(times[inside], known, self._boxes.box[rows])
-                middle = int(np.abs(times[inside, None] - known).min(axis=1).round(2).argmin())
-                tracklet.sight(pictures[inside[middle]], Face.from_box(boxes[middle], _TRUST))
-                tracklet.follow([pictures[index] for index in inside], boxes)
-            if known[-1] > times[-1]:
-                live.append((rows, tracklet))
-            else:
-                tracklet.close()
-                self._finished.append((rows, tracklet))
-        self._live = live
+            self._live.append(_Given.of(self._coming.popleft(), self._boxes, self._tools))
+        for given in self._live:
+            given.follow(pictures, times)
+        self._finish(times[-1])
 
     def take(self, last: bool = False) -> Callable[[], list[Trail]]:
         if last:
-            for _, tracklet in self._live:
-                tracklet.close()
-            self._finished += self._live
-        finished, self._finished = [pair for pair in self._finished if pair[1].views], []
-        self._any_seen |= bool(finished)
-        whole_video = not self._tools.settings.start and self._tools.settings.end is None
-        if last and whole_video and not self._any_seen:
-            raise InputError(self._path, "none of its boxes lies within the video; times must be in seconds")
-        return lambda: [self._trail(rows, tracklet) for rows, tracklet in finished]
+            self._finish(np.inf)
+            self._check_times()
+        finished, self._finished = self._finished, []
+        return lambda: [self._trail(given) for given in finished]
 
-    def _trail(self, rows: np.ndarray, tracklet: Tracklet) -> Trail:
-        trail = Trail.of(tracklet)
-        trail.times, trail.boxes = self._boxes.time[rows], self._boxes.box[rows]
-        trail.label = self._boxes.ids[self._boxes.track[rows[0]]]
-        usual_step = float(np.median(np.diff(trail.times))) if len(rows) > 1 else 0.0
-        trail.max_gap_seconds = max(self._tools.settings.occlusion_seconds, 3 * usual_step)
+    def _finish(self, time: float) -> None:
+        for given in self._live:
+            if given.times[-1] <= time and given.tracklet.sightings:
+                given.tracklet.close()
+                self._finished.append(given)
+                self._any_seen = True
+        self._live = [given for given in self._live if given.times[-1] > time]
+
+    def _check_times(self) -> None:
+        if self._tools.settings.start or self._tools.settings.end is not None:
+            return
+        times = self._boxes.time
+        if not self._any_seen:
+            raise InputError(self._path, "none of its boxes lies within the video; times must be in seconds")
+        if (times % 1 == 0).all() and np.median(times) > self._reached + 1:
+            raise InputError(self._path, "its times look like frame numbers or milliseconds; they must be in seconds")
+
+    def _trail(self, given: _Given) -> Trail:
+        label = self._boxes.ids[self._boxes.track[given.rows[0]]]
+        trail = replace(
+            Trail.of(given.tracklet),
+            times=given.times,
+            boxes=given.boxes,
+            label=label,
+            max_gap_seconds=given.max_gap_seconds,
+        )
         if self._descriptors is not None:
-            parts = np.array_split(rows, min(len(trail.views), len(rows)))
+            parts = np.array_split(given.rows, min(len(trail.views), len(given.rows)))
             means = [unit(self._descriptors[part].astype(float)).mean(axis=0) for part in parts]
             trail.views = [replace(view, descriptor=mean) for view, mean in zip(trail.views, means, strict=False)]
         return trail

@@ -19,17 +19,25 @@ def describe_photo(path: Path, front_end: FrontEnd) -> tuple[Face, np.ndarray]:
     """The photo's one main face and its descriptor."""
     try:
         with Image.open(path) as opened:
-            opened.thumbnail((_MAX_SIDE, _MAX_SIDE))
-            image = ImageOps.exif_transpose(opened).convert("RGB")
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
+            opened.draft("RGB", (_MAX_SIDE, _MAX_SIDE))
+            image = ImageOps.exif_transpose(opened)
+            if image.mode.startswith("I;16"):
+                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))  # Converting would clip to white.
+            image = image.convert("RGB")
+            image.thumbnail((_MAX_SIDE, _MAX_SIDE))
+    except Image.DecompressionBombError as error:
+        raise InputError(path, "is over the limit of 178 megapixels") from error
+    except (OSError, ValueError, SyntaxError) as error:
         raise InputError(path, "cannot be read as a picture; JPEG, PNG and WebP work") from error
     # A margin brings a face that fills the photo down to a size that detectors know.
     side = max(image.size)
+    faces: list[Face] = []
     for canvas in (side + 2, 2 * side):
         padded = Image.new("RGB", (canvas // 2 * 2,) * 2)
         padded.paste(image, ((canvas - image.width) // 2, (canvas - image.height) // 2))
-        picture = Picture(av.VideoFrame.from_ndarray(np.asarray(padded), format="rgb24"), 0.0, padded.size, 0)
-        faces = [face for face in front_end.detect(picture) if front_end.is_face([face.score])]
+        attempt = Picture(av.VideoFrame.from_ndarray(np.asarray(padded), format="rgb24"), 0.0, padded.size, 0)
+        if found := [face for face in front_end.detect(attempt) if front_end.is_face([face.score])]:
+            picture, faces = attempt, found
         if faces and max(face.box[3] for face in faces) < canvas / 2:
             break
     face = _main_face(path, faces)

@@ -1,11 +1,13 @@
 """One video frame, from which small parts are cut without converting the whole of it."""
 
+import threading
 from functools import cached_property
 from typing import cast
 
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 # Larger frames are shrunk to this many pixels as they are decoded: faces need no more, and memory stays bounded.
 MAX_PIXELS = 1920 * 1088
@@ -13,6 +15,16 @@ _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTA
 _FIELD_BLEND = np.array([[0.25], [0.5], [0.25]], np.float32)
 _OUTSIDE_GREY = 110  # What the speaking network was trained to see beyond the frame.
 _FULL_RANGE = np.clip(np.rint((np.arange(256) - 16) * 255 / 219), 0, 255).astype(np.uint8)
+
+
+class _Scalers(threading.local):
+    """Setting a scaler up takes longer than using it, so each thread keeps its own."""
+
+    def __init__(self) -> None:
+        self.own = VideoReformatter()
+
+
+_SCALERS = _Scalers()
 
 
 class Picture:
@@ -25,8 +37,8 @@ class Picture:
         self._interlaced = frame.interlaced_frame
         shrink = min(1.0, (MAX_PIXELS / (frame.width * frame.height)) ** 0.5)
         if shrink < 1 or frame.format.name != "yuv420p":
-            width, height = (int(side * shrink) // 2 * 2 for side in (frame.width, frame.height))
-            frame = frame.reformat(width, height, "yuv420p", interpolation="FAST_BILINEAR", threads=1)
+            width, height = (max(2, int(side * shrink) // 2 * 2) for side in (frame.width, frame.height))
+            frame = _SCALERS.own.reformat(frame, width, height, "yuv420p", interpolation="FAST_BILINEAR", threads=1)
         self._frame = frame
 
     def _plane(self, index: int) -> np.ndarray:

@@ -15,6 +15,9 @@ from facetracks.sound.streams import open_container
 MAX_FRAME_PIXELS = 8192 * 4320
 MAX_HOURS = 12
 _CUT_OFF_SECONDS = 2.0  # A file that ends this much before its stated length is cut off.
+_STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
+# Matroska's reader skips damage in silence. It shows as bytes that no packet holds, with time missing at that place.
+_LOST_BYTES, _LOST_SECONDS = 256, 0.3
 _MAX_JUMP_SECONDS = 10.0  # In a broadcast stream a larger step is a new clock, not a pause.
 
 
@@ -27,10 +30,14 @@ class Video:
         if not path.is_file() or not path.stat().st_size:
             raise InputError(path, "the file is empty" if path.is_file() else "no such file")
         self._container = open_container(path)
+        self._origin = (self._container.start_time or 0) / av.time_base
+        self._is_avi = self._container.format.name == "avi"
+        self._clock_may_jump = av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
         try:
             self._stream = self._main_stream()
-            self._origin = (self._container.start_time or 0) / av.time_base
-            self.duration = self._stated_duration()
+            self.duration = self._stated_seconds(self._stream)
+            if self.duration > MAX_HOURS * 3600 and not self._clock_may_jump:
+                raise InputError(path, f"lasts {clock(self.duration)}, over the limit of {MAX_HOURS} hours")
         except InputError:
             self._container.close()
             raise
@@ -38,10 +45,11 @@ class Video:
         self.size = (0, 0)
         self.rotation = 0
         self.damage: str | None = None
+        self._read_until: dict[int, float] = {}  # By stream: the end of its latest packet.
         self._stream.thread_type = "AUTO"
         self._stream.codec_context.thread_count = threads
-        if not exact:
-            self._stream.codec_context.options = {"skip_loop_filter": "noref"}
+        options = {"max_pixels": str(2 * MAX_FRAME_PIXELS)}  # The size can change in mid-stream.
+        self._stream.codec_context.options = options if exact else options | {"skip_loop_filter": "noref"}
 
     def __enter__(self) -> Self:
         return self
@@ -54,58 +62,75 @@ class Video:
         films = [stream for stream in films if stream.codec_context is not None]
         if not films:
             raise InputError(self.path, "holds no video stream that can be decoded")
-        stream = max(films, key=lambda stream: stream.width * stream.height)
+        # Cover art is not always marked as such, and is often larger than the film.
+        stream = max(
+            films,
+            key=lambda s: (s.codec_context.name not in _STILL_CODECS, self._stated_seconds(s) > 1, s.width * s.height),
+        )
         if stream.width * stream.height > MAX_FRAME_PIXELS:
             raise InputError(self.path, f"its {stream.width}x{stream.height} picture is over the limit of 8192x4320")
         return stream
 
-    def _stated_duration(self) -> float:
-        stream = self._stream
+    def _stated_seconds(self, stream: av.VideoStream) -> float:
+        """Where the file says that the stream ends; 0 if it does not say."""
         if stream.duration and stream.time_base:
-            seconds = float((stream.duration + (stream.start_time or 0)) * stream.time_base) - self._origin
+            # The reader of a cut-off AVI shortens the duration to fit, but keeps the count of frames.
+            ticks = max(stream.duration, stream.frames) if self._is_avi else stream.duration
+            end = float((ticks + (stream.start_time or 0)) * stream.time_base)
         elif tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
-            # Matroska states each stream's end here; the container's covers sound and subtitles that run on.
-            seconds = float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3]) - self._origin
+            end = float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
         else:
-            seconds = (self._container.duration or 0) / av.time_base - self._origin
-        if seconds > MAX_HOURS * 3600 and not self._clock_may_jump:
-            raise InputError(self.path, f"lasts {clock(seconds)}, over the limit of {MAX_HOURS} hours")
-        return max(seconds, 0.0)
-
-    @property
-    def _clock_may_jump(self) -> bool:
-        return av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
+            end = (self._container.duration or 0) / av.time_base
+        return max(end - self._origin, 0.0)
 
     def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame from `start` until `end`, with its time. Trouble on the way is left in `damage`."""
         if start > 0:
             self._seek(start)
-        tick = float(self._stream.time_base or 0)
-        previous: float | None = None
-        shift = -self._origin
-        for frame in self._decode():
-            if frame is None or frame.is_corrupt:
-                # A recording that starts between key frames is not damaged.
-                if previous is not None and previous > start and not self.damage:
-                    self.damage = f"damaged at {clock(previous)}; faces may be missing from there on"
-                if frame is None:
-                    continue
-            expected = 0.0 if previous is None else previous + 1 / self.fps
-            stamp = frame.best_effort_timestamp
-            time = expected if stamp is None else stamp * tick + shift
-            if previous is not None and self._clock_may_jump and not -0.5 < time - previous < _MAX_JUMP_SECONDS:
-                shift += expected - time
-                time = expected
-            if previous is not None and time <= previous:
-                continue
-            if not self.size[0]:
+        last: float | None = None
+        damaged_at: float | None = None
+        # A recording, or a seek, can start between key frames. That is not damage.
+        is_settled = not (start or self._clock_may_jump)
+        for time, frame in self._timed(self._decode()):
+            if frame is not None and not self.size[0]:
                 self._measure(frame)
             if end is not None and time >= end:
                 return
-            previous = time
-            if time >= start - 1e-6:
+            if frame is not None and not frame.is_corrupt:
+                is_settled = True
+            elif is_settled and time >= start and damaged_at is None:
+                damaged_at = time
+                self.damage = f"damaged at {clock(time)}; faces may be missing from there on"
+            if frame is not None:
+                last = time
+                if time >= start - 1e-6:
+                    yield time, frame
+        self._check_ending(last, start, damaged_at)
+
+    def _timed(self, frames: Iterator[av.VideoFrame | None]) -> Iterator[tuple[float, av.VideoFrame | None]]:
+        """Times that only rise. A frame whose timestamp cannot be true becomes None, as an unreadable one is."""
+        tick, shift = float(self._stream.time_base or 0), -self._origin
+        if self._is_avi:
+            # AVI has only the times of decoding, and a frame comes out this many frames after its turn.
+            shift -= self._stream.codec_context.reorder_depth / self.fps
+        previous: float | None = None
+        for frame in frames:
+            expected = 0.0 if previous is None else previous + 1 / self.fps
+            if frame is None:
+                yield expected, None
+                continue
+            stamp = frame.dts if self._is_avi else frame.best_effort_timestamp
+            time = expected if stamp is None else stamp * tick + shift
+            if previous is not None and not -0.5 < time - previous < _MAX_JUMP_SECONDS:
+                if self._clock_may_jump:
+                    shift += expected - time
+                    time = expected
+                elif time < previous or time > (self.duration or MAX_HOURS * 3600) + _CUT_OFF_SECONDS:
+                    yield expected, None
+                    continue
+            if previous is None or time > previous:
+                previous = time
                 yield time, frame
-        self._check_ending(previous, start)
 
     def _seek(self, time: float) -> None:
         # Streams without an index land anywhere, and show nothing until their next key frame.
@@ -117,15 +142,41 @@ class Video:
             raise InputError(self.path, f"cannot go to {clock(time)} ({error.strerror})") from error
 
     def _decode(self) -> Iterator[av.VideoFrame | None]:
-        """Frames, and None wherever a packet could not be read."""
+        """Frames, and None wherever something could not be read."""
+        for packet in self._packets():
+            if packet is None:
+                yield None
+                continue
+            try:
+                yield from packet.decode()
+            except av.FFmpegError:
+                yield None
+
+    def _packets(self) -> Iterator[av.Packet | None]:
+        """The picture's packets. Those of other streams only tell how far the file goes, and where it has holes."""
+        skips_in_silence = "matroska" in self._container.format.name
+        next_byte: int | None = None
+        lost_bytes = False
         try:
-            for packet in self._container.demux(self._stream):
-                try:
-                    yield from packet.decode()
-                except av.FFmpegError:
-                    yield None
+            for packet in self._container.demux():
+                index, stamp = packet.stream.index, packet.dts if packet.pts is None else packet.pts
+                if skips_in_silence and packet.pos:
+                    lost_bytes |= next_byte is not None and packet.pos - next_byte > _LOST_BYTES
+                    next_byte = max(packet.pos, next_byte or 0) + packet.size  # Laced packets share one position.
+                if stamp is not None and packet.time_base:
+                    tick = float(packet.time_base)
+                    time, until = stamp * tick - self._origin, self._read_until.get(index)
+                    if index == self._stream.index:
+                        if lost_bytes and until is not None and time - until > _LOST_SECONDS:
+                            yield None
+                        lost_bytes = False
+                    self._read_until[index] = max(until or 0.0, time + (packet.duration or 0) * tick)
+                if index == self._stream.index:
+                    yield packet
         except av.FFmpegError:
             yield None
+        except IndexError:
+            pass  # PyAV's last word on a broadcast in which a new stream appeared.
 
     def _measure(self, frame: av.VideoFrame) -> None:
         aspect = float(self._stream.sample_aspect_ratio or self._stream.codec_context.sample_aspect_ratio or 1)
@@ -133,10 +184,21 @@ class Video:
         width, height = round(frame.width * aspect), frame.height
         self.size = (height, width) if self.rotation % 180 else (width, height)
 
-    def _check_ending(self, last: float | None, start: float) -> None:
+    def _check_ending(self, last: float | None, start: float, damaged_at: float | None) -> None:
         if start and (last is None or last < start):
             raise InputError(self.path, f"ends before {clock(start)}, where it was to start")
         if last is None:
             raise InputError(self.path, "not one frame of it can be decoded")
-        if last < self.duration - _CUT_OFF_SECONDS and not self._clock_may_jump:
-            self.damage = self.damage or f"cut off at {clock(last)} of {clock(self.duration)}; read up to there"
+        if self._clock_may_jump or not self.duration:
+            self.duration = last + 1 / self.fps  # These files do not state their length; it was an estimate.
+        elif self._is_cut_off():
+            cut_off = f"cut off at {clock(last)} of {clock(self.duration)}; read up to there"
+            also_damaged = damaged_at is not None and damaged_at < last - _CUT_OFF_SECONDS
+            self.damage = f"damaged at {clock(damaged_at or 0)}, and {cut_off}" if also_damaged else cut_off
+
+    def _is_cut_off(self) -> bool:
+        if self._is_avi:
+            # Frames that repeat the one before have no packets, so a still ending would look like a missing one.
+            return self._stream.frames > (self._stream.duration or 0)
+        # Any stream will do: a stated length can be that of sound or subtitles that run on after the picture.
+        return max(self._read_until.values(), default=0.0) < self.duration - _CUT_OFF_SECONDS
