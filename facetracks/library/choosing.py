@@ -10,7 +10,7 @@ from av.stream import Disposition
 
 from facetracks.containers import open_container
 from facetracks.errors import InputError
-from facetracks.library.languages import language_code
+from facetracks.languages import language_code
 from facetracks.library.pairing import Companion, Link
 from facetracks.library.scanning import BITMAP_SUFFIXES, DOCUMENT_SUFFIXES
 from facetracks.library.tags import Tags, read_tags

@@ -8,7 +8,7 @@ from av.stream import Disposition, Stream
 
 from facetracks.containers import open_container
 from facetracks.errors import InputError
-from facetracks.library.languages import language_code
+from facetracks.languages import language_code
 
 _ASIDE_FLAGS = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions | Disposition.clean_effects
 _ASIDE_TITLE = re.compile(r"[ck]omm?ent|descri|isolated|music only", re.IGNORECASE)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facetracks.errors import FacetracksError, InputError
+from facetracks.languages import language_code
 from facetracks.library import find_episodes
-from facetracks.library.languages import language_code
 from facetracks.library.titles import read_numbering
 
 
