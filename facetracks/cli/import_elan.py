@@ -16,14 +16,13 @@ _PATH = click.Path(path_type=Path)
 def import_elan(out: Path, files: tuple[Path, ...]) -> None:
     """Take names that were changed in ELAN as corrections, and name the show again."""
     import facetracks
-    from facetracks.store.corrections import Corrections
 
     imported = facetracks.import_elan(out, files)
     for renaming in imported.renamings:
         say(f"{renaming.episode} {clock(renaming.start)}: {renaming.old_name} is now {renaming.name}")
     for warning in imported.warnings:
         say(f"Warning: {warning}")
-    if imported.renamings:
-        click.echo(plain(Corrections(imported.result.out).path))
-    else:
+    if not imported.renamings:
         say("No new changes of name.")
+    for path in imported.paths:
+        click.echo(plain(path))

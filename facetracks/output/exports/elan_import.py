@@ -30,6 +30,7 @@ class Imported:
     result: Result  # Named again, with the corrections.
     renamings: list[Renaming] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)  # The files that were written.
 
 
 def import_elan(out: Result | Path | str, files: Path | str | Iterable[Path | str]) -> Imported:
@@ -52,11 +53,19 @@ def import_elan(out: Result | Path | str, files: Path | str | Iterable[Path | st
         for entry in new.values()
         if stored.get((entry[0].video, entry[0].places)) != (entry[0].kind, entry[0].name)
     ]
+    before = _states(result)
     if fresh:
         corrections.add(correction for correction, _, _ in fresh)
         imported.renamings.extend(renaming for _, renaming, _ in fresh)
     write_results(result := load(result.out))
-    return replace(imported, result=result)
+    return replace(imported, result=result, paths=sorted(path for path, *_ in _states(result) - before))
+
+
+def _states(result: Result) -> set[tuple[Path, int, int]]:
+    """Results that are up to date are not written again, so only the disk can say which were."""
+    folders = result.out, *(episode.folder for episode in result.episodes)
+    files = ((path, path.stat()) for folder in folders for path in folder.glob("[!.]*") if path.is_file())
+    return {(path, status.st_ino, status.st_mtime_ns) for path, status in files}
 
 
 def _read(result: Result, path: Path, warnings: list[str]) -> Iterable[tuple[Correction, Renaming]]:

@@ -9,8 +9,8 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from facetracks.containers import open_container
 from facetracks.sound.decoding import JITTER_SECONDS, SEEK_LEAD_SECONDS
-from facetracks.sound.streams import open_container
 
 RATE = 48_000
 _SILENCE = np.zeros((2, RATE // 10), np.float32)

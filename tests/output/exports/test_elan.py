@@ -64,6 +64,14 @@ def document(out):
 
 
 @pytest.fixture
+def alone(document):
+    """Tracks with times of their own, of characters other than Ada."""
+    spans = [(track.start, track.end) for track in document.result.tracks]
+    tracks = [track for track in document.result.tracks if spans.count((track.start, track.end)) == 1]
+    return [track for track in tracks if track.name not in ("Ada", "unknown")]
+
+
+@pytest.fixture
 def two_shot(document):
     """Two characters with the very same start and end."""
     tracks = [track for track in document.result.tracks if track.name != "unknown"]
@@ -86,9 +94,9 @@ def test_the_document_has_media_faces_shots_and_dialogue(awkward):
     assert (imported.renamings, imported.warnings, Corrections(awkward.out).read()[-1].kind) == ([], [], "merge")
 
 
-def test_no_tier_overlaps_and_none_takes_a_characters_name(correct, two_shot):
+def test_no_tier_overlaps_and_none_takes_a_characters_name(correct, two_shot, alone):
     first, second = two_shot
-    document = Document(correct({first.index: "shots", second.index: "shots", 27: "shots (2)"}))
+    document = Document(correct({first.index: "shots", second.index: "shots", alone[0].index: "shots (2)"}))
     for tier in document.eaf.tiers:
         spans = document.eaf.get_annotation_data_for_tier(tier)
         assert all(a[1] <= b[0] for a, b in pairwise(spans))
@@ -99,26 +107,27 @@ def test_no_tier_overlaps_and_none_takes_a_characters_name(correct, two_shot):
 
 
 def test_edited_and_moved_annotations_become_corrections(document):
-    tracks = document.result.tracks
-    document.type_over((tracks[2], " zoë  <b> "), (tracks[3], "CLEO"), (tracks[4], "Not a face"))
-    document.move(tracks[8], "Ada")
-    document.move(tracks[9], "Newcomer")
-    document.move(tracks[13], "unknown", "Unknown")
-    document.type_over((tracks[20], tracks[20].name.upper()))
-    expected = {2: "zoë <b>", 3: "Cleo", 8: "Ada", 9: "Newcomer", 13: "unknown"}
+    adas = [track for track in document.result.tracks if track.name == "Ada"]
+    others = [track for track in document.result.tracks if track.name not in ("Ada", "unknown")]
+    document.type_over((adas[0], " zoë  <b> "), (adas[1], "CLEO"), (adas[2], "Not a face"), (adas[3], "ADA"))
+    document.move(others[1], "Ada")
+    document.move(others[3], "Newcomer")
+    document.move(others[5], "unknown", "Unknown")
+    names = ["zoë <b>", "Cleo", "Ada", "Newcomer", "unknown"]
+    expected = {track.index: name for track, name in zip([*adas[:2], *others[1:6:2]], names, strict=True)}
     assert document.corrected() == expected
     with (document.path.parent / "tracks.csv").open(encoding="utf-8") as file:
         written = {int(row["track"]): row["name"] for row in csv.DictReader(file)}
     assert expected.items() <= written.items()
-    assert 4 not in written
+    assert adas[2].index not in written
     assert document.imported().renamings == []
     assert {correction.action for correction in Corrections(document.out).read()} == {1}
 
 
-def test_what_changed_since_the_export_is_left_alone(document, correct):
-    correct({2: "Cleo"})
-    document.type_over((document.result.tracks[8], "Ada"))
-    assert document.corrected() == {2: "Cleo", 8: "Ada"}
+def test_what_changed_since_the_export_is_left_alone(document, correct, alone):
+    correct({alone[1].index: "Eve"})
+    document.type_over((alone[0], "Ada"))
+    assert document.corrected() == {alone[1].index: "Eve", alone[0].index: "Ada"}
 
 
 @pytest.mark.parametrize("how", ["typed", "moved", "made anew", "renumbered"])
@@ -140,26 +149,25 @@ def test_faces_with_the_same_times_are_told_apart(document, two_shot, how):
     assert document.corrected() == {first.index: second.name, second.index: "Eve"}
 
 
-def test_a_dragged_annotation_is_still_known(document):
-    track = document.result.tracks[8]
+def test_a_dragged_annotation_is_still_known(document, alone):
+    track = alone[0]
     tier, key, _ = document._find(track)
     document.type_over((track, "Ada"))
     document.eaf.timeslots[document.eaf.tiers[tier][0][key][0]] += 300
-    assert document.corrected() == {8: "Ada"}
+    assert document.corrected() == {track.index: "Ada"}
 
 
-def test_unclear_edits_are_reported_and_not_guessed(document, two_shot):
-    tracks = document.result.tracks
+def test_unclear_edits_are_reported_and_not_guessed(document, two_shot, alone):
     document.cut(two_shot[0])
     document.move(two_shot[1], "Eve", "Eve")
-    document.move(tracks[8], "Ada", "Bruno")
-    document.type_over((tracks[9], ""))
+    document.move(alone[0], "Ada", "Fay")
+    document.type_over((alone[1], ""))
     document.eaf.add_tier("mood")
-    document.eaf.add_annotation("mood", *document._find(tracks[13])[2], "angry")
+    document.eaf.add_annotation("mood", *document._find(alone[2])[2], "angry")
     imported = document.imported()
     assert Corrections(document.out).read() == []
     causes = ["same times", "its tier says 'Ada'", "value is empty", "deleted", "match no exported face"]
-    assert [cause in warning for cause, warning in zip(causes, imported.warnings, strict=True)] == [True] * 5
+    assert [sum(cause in warning for warning in imported.warnings) for cause in causes] == [1] * len(imported.warnings)
 
 
 def test_an_edited_document_is_never_replaced(document):
@@ -173,8 +181,8 @@ def test_an_edited_document_is_never_replaced(document):
     assert document.path.read_bytes() == edited
 
 
-def test_the_command_stores_all_or_nothing(document, tmp_path):
-    document.type_over((document.result.tracks[8], "Ada"))
+def test_the_command_stores_all_or_nothing(document, alone, tmp_path):
+    document.type_over((alone[0], "Ada"))
     text = document.saved().read_text(encoding="utf-8")
     Eaf().to_file(tmp_path / "foreign.eaf")
     bad = {
@@ -193,7 +201,10 @@ def test_the_command_stores_all_or_nothing(document, tmp_path):
         assert (done.exit_code, done.stderr.count("\n"), cause in done.stderr) == (1, 1, True), done.output
     assert Corrections(document.out).read() == []
     done = CliRunner().invoke(main, ["import-elan", str(document.out), str(document.path)])
-    assert (done.exit_code, done.stdout) == (0, f"{document.out / 'corrections.json'}\n")
+    assert done.exit_code == 0
+    written = {document.out / "corrections.json", document.out / "report.html", document.path.parent / "tracks.csv"}
+    assert set(map(str, written)) <= set(done.stdout.splitlines())
+    assert str(document.path) not in done.stdout
     assert "is now Ada" in done.stderr
 
 

@@ -77,6 +77,7 @@ def test_rttm_keeps_speakers_apart(awkward):
     assert all(isinstance(label, str) for label in heard.labels())
 
 
+@pytest.mark.filterwarnings("ignore:Operation with tuple")  # Within motmetrics.
 def test_mot_holds_the_boxes_of_faces_csv(correct):
     result = correct({0: None})
     boxes, names = facetracks.export(result, "mot").paths

@@ -47,11 +47,11 @@ def frames(path):
         return [(frame.time, frame.to_ndarray(format="rgb24")) for frame in container.decode(video=0)]
 
 
-def flash_and_beep(path):
-    flash = next(time for time, pixels in frames(path) if pixels[-4, -4, 0] > 200)
+def flash_and_beep(path, after=0):
+    flash = next(time for time, pixels in frames(path) if pixels[-4, -4, 0] > 200 and time > after)
     with av.open(str(path)) as container:
         for frame in container.decode(audio=0):
-            if (loud := np.abs(frame.to_ndarray()[0]) > 0.1).any():
+            if (loud := np.abs(frame.to_ndarray()[0]) > 0.1).any() and frame.time > after:
                 return flash, frame.time + loud.argmax() / frame.sample_rate
     return flash, None
 
@@ -71,6 +71,16 @@ def test_sound_stays_with_the_picture(tmp_path, name, options, spans):
     flash, beep = flash_and_beep(tmp_path / "out.mp4")
     assert flash == pytest.approx(FLASH - spans[-1][0] + sum(end - start for start, end in spans[:-1]), abs=0.025)
     assert beep == pytest.approx(flash, abs=0.01)
+
+
+def test_a_broadcast_whose_clock_jumps_stays_in_step(tmp_path):
+    options = {"codec": "mpeg2video", "sound": ("mp2", 48000, "stereo")}
+    parts = (film(tmp_path / f"{origin}.ts", origin=origin, **options).read_bytes() for origin in (100, 500))
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    encode(tmp_path / "joined.ts", tmp_path / "out.mp4", sound_stream=2)
+    flash, beep = flash_and_beep(tmp_path / "out.mp4", after=6)
+    assert flash == pytest.approx(6 + FLASH, abs=0.1)
+    assert beep == pytest.approx(flash, abs=0.05)
 
 
 def test_the_chosen_sound_track_is_used(tmp_path):

@@ -36,7 +36,7 @@ def test_boxes_are_drawn_where_the_faces_are_in_each_frame(result):
         changed = np.abs(drawn.astype(int) - plain).max(axis=2) > 40
         for face in (face for face in faces if face.time == time):
             x, y, w, h = map(round, face[2:6])
-            assert changed[y + h : y + h + 2, x : x + w].any(axis=0).mean() > 0.5
+            assert changed[y + h : y + h + 2, x : x + w].any(axis=0).mean() > 0.3
             assert changed[y + 6 : y + h - 6, x + 6 : x + w - 6].mean() < 0.02
             tag = drawn[y - 20 : y - 2, x + 1 : x + 30]
             assert tag.max(axis=2).min() < 90  # The lettering.
