@@ -72,7 +72,7 @@ def identify(
         run.save(store)
         write_results(result, store)
         progress(Progress("results", "writing", finished=True))
-        store.tidy()
+        store.tidy(folders=[episode.folder for episode in result.episodes])
     return result
 
 

@@ -1,6 +1,5 @@
 """facetracks run"""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +32,6 @@ _PATH = click.Path(path_type=Path)
 @click.option("--dry-run", is_flag=True, help="Only print what would be paired with what, and why.")
 def run(path: Path, out: Path, config: Path | None, save_cast: Path | None, dry_run: bool, **options: Any) -> None:
     """Name the faces of a video, a season or a show."""
-    # Naming multiplies small matrices, for which one thread is quickest and keeps within --jobs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import facetracks
     from facetracks.cli.progress import showing_progress
     from facetracks.cli.summary import print_pairings, print_summary

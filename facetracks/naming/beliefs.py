@@ -57,9 +57,7 @@ class Beliefs:
     def name_probabilities(self) -> np.ndarray:
         """The belief in each listed look, times the chance that the look has the right name."""
         shortlist = self.shortlist
-        anchored = expit(shortlist.totals(self.members * self._spoken.clip(min=0)) - np.log(OTHER_PEOPLE))[
-            shortlist.looks
-        ]
+        anchored = expit(shortlist.totals(self.members * self._spoken) - np.log(OTHER_PEOPLE))[shortlist.looks]
         # An appearance's own label is already part of its belief.
         own = self.members * self._labels
         own_share = own / shortlist.totals(own)[shortlist.looks].clip(min=1e-9)

@@ -18,6 +18,7 @@ _MAX_UNLABELLED = 1000
 _MAX_LINKS = 500
 # Only whiten what varies within a person. Stretching what parts the cast would pull strangers towards them.
 _METRIC_OPTIONS: dict[str, dict[str, Any]] = {"gmml": {"t": 0.0, "regularization": 1.0}}
+_MAX_STRETCH = 2.0  # A metric that kept only the directions that part the cast could no longer tell a stranger.
 _SAME_STRANGER = 3.6  # In multiples of chance.
 _MAX_STRANGERS = 20_000  # Clustered at once, which is some hundreds of episodes; the time grows with its square.
 _MIN_CLUSTER_RELIABILITY = 0.3  # Poorer faces are alike whoever they show.
@@ -43,14 +44,18 @@ def learn_metric(evidence: Evidence, space: FaceSpace, labels: np.ndarray, setti
     views = unit(evidence.extremes[varied] - space.centres[varied, None]).reshape(-1, space.vectors.shape[1])
     if len(rows) < 2:
         return space.vectors
-    metric = METRICS[settings.metric](n_pairs=_MAX_PAIRS, **_METRIC_OPTIONS.get(settings.metric, {}))
+    metric = METRICS[settings.metric](**_METRIC_OPTIONS.get(settings.metric, {}))
+    if "n_pairs" in metric.get_params():
+        metric.set_params(n_pairs=_MAX_PAIRS)
     metric.fit(
         np.vstack([space.vectors[rows], views]),
         np.concatenate([labels[rows], np.full(len(views), -1)]),
         similar=len(rows) + np.arange(len(views)).reshape(-1, 2),
         dissimilar=np.searchsorted(rows, apart),
     )
-    return unit(metric.transform(space.vectors))
+    squares, axes = np.linalg.eigh(metric.get_mahalanobis_matrix())
+    stretch = np.sqrt((squares / max(squares.mean(), 1e-30)).clip(_MAX_STRETCH**-2, _MAX_STRETCH**2))
+    return unit(space.vectors @ (axes * stretch).astype(np.float32))
 
 
 def fit_classifier(

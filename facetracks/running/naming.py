@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from facetracks.cast import Cast
 from facetracks.evidence.answers import NOT_A_FACE, find_answers, split_tracks
 from facetracks.evidence.table import Evidence
@@ -21,7 +23,7 @@ def load(out: Path | str) -> Result:
     """The result of the last run into `out`, with all corrections made since. It needs neither videos nor networks."""
     store = Store(out)
     result = name_run(store, RunRecord.load(store))
-    store.tidy(["naming", "answers"], partial_files=False)
+    store.tidy(["naming", "answers"])
     return result
 
 
@@ -67,7 +69,8 @@ def _name_show(
         from facetracks.naming.name_tracks import name_tracks
 
         progress(Progress(name, "naming"))
-        naming = name_tracks(evidence, run.settings.naming, answers, merged)
+        with threadpool_limits(1):  # Quickest for matrices this small, and sums come out the same on any machine size.
+            naming = name_tracks(evidence, run.settings.naming, answers, merged)
         progress(Progress(name, "naming", finished=True))
         return naming
 

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import time
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ from facetracks.store.files import PARTIAL_PREFIX, replacing
 VERSIONS = {"digest": 1, "watched": 1, "footage": 1, "photos": 1, "aligned": 1, "script": 1}
 VERSIONS |= {"evidence": 1, "answers": 1, "naming": 1, "written": 1, "examples": 1}
 _CHEAP = ("aligned", "script", "evidence", "answers", "naming", "written", "examples")
+_ABANDONED_SECONDS = 600  # A younger partial file may belong to a review or an export that is running.
 _UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 _Record = TypeVar("_Record")
@@ -122,12 +124,16 @@ class Store:
         finally:
             lock.release()
 
-    def tidy(self, stages: Collection[str] = _CHEAP, *, partial_files: bool = True) -> None:
+    def tidy(self, stages: Collection[str] = _CHEAP, folders: Iterable[Path] = ()) -> None:
         """Delete the results of `stages` that this store has not touched, and what a killed run left half-written."""
         for path in (self.folder / "stages").glob("*.npz"):
-            unused = path.stem.split("-")[0] in stages and path.stem not in self.used
-            if unused or (partial_files and path.name.startswith(PARTIAL_PREFIX)):
+            if path.stem.split("-")[0] in stages and path.stem not in self.used:
                 path.unlink(missing_ok=True)
+        for folder in (self.out, self.folder, self.folder / "stages", *folders):
+            for path in folder.glob(f"{PARTIAL_PREFIX}*"):
+                with suppress(OSError):
+                    if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                        path.unlink()
 
 
 def content_digest(path: Path) -> str:

@@ -59,7 +59,8 @@ def join_tracklets(tracklets: list[Tracklet], front_end: FrontEnd, occlusion_sec
         else:
             trails.append(piece)
             recent.append(piece)
-    return trails
+    # One poor detection that nothing continues is more often a flicker on hair or furniture than a face.
+    return [trail for trail in trails if len(trail.times) > 1 or trail.views[0].quality >= _CLEAR_QUALITY]
 
 
 def _split(tracklet: Tracklet, front_end: FrontEnd) -> list[Trail]:

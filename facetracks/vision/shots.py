@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from statistics import median
 
 import cv2
 import numpy as np
@@ -42,7 +41,6 @@ def _is_cut(changes: deque[float]) -> bool:
     change = changes[_CONTEXT]
     if change < _MIN_CHANGE:
         return False
-    around = list(changes)
-    # Each side is judged apart, by its upper half: a still shot before fast motion, or doubled frames, are no cut.
-    usual = max(median(around[:_CONTEXT]), median(around[_CONTEXT + 1 :]))
+    # The second largest change nearby: one may be another cut, and most are nil where frames are doubled.
+    usual = sorted(other for place, other in enumerate(changes) if place != _CONTEXT)[-2]
     return change > _SURE_CHANGE or change > (_SUDDEN if change < 0.5 else _SUDDEN / 2) * usual
