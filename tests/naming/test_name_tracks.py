@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facetracks.evidence.gather import gather_evidence
+from facetracks.evidence.table import Evidence
+from facetracks.learn import METRICS
+from facetracks.naming.name_tracks import name_tracks
+from facetracks.nouns import UNKNOWN
+from facetracks.settings import NamingSettings
+from pipelines.benchmarks.simulated_show import simulate_cast, simulate_episode
+
+CAST = simulate_cast(5)
+DEFAULTS = NamingSettings()
+
+
+def evidence_of(episode, speech=None):
+    return gather_evidence(episode.footage, episode.speech if speech is None else speech, np.zeros((0, 2), int))
+
+
+@pytest.fixture(scope="module")
+def episode():
+    return simulate_episode(CAST, 300, seed=0, wrong_lines=0)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"metric": metric} for metric in ("none", *METRICS)] + [{"kernel": "rbf"}, {"mu": 0, "gamma": 0, "eta": 0}],
+)
+def test_the_cast_is_named_and_strangers_are_not(episode, changes):
+    naming = name_tracks(evidence_of(episode), NamingSettings(**changes))
+    assert np.mean(naming.name == episode.truth) > 0.95
+    assert np.mean(naming.name[episode.truth == UNKNOWN] == UNKNOWN) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("characters", "dimensions", "wrong_lines"), [(5, 128, 0.3), (30, 128, 0), (5, 512, 0), (5, 48, 0)]
+)
+def test_wrong_labels_large_casts_and_other_descriptors(characters, dimensions, wrong_lines):
+    episode = simulate_episode(simulate_cast(characters, dimensions), 600, 1, wrong_lines)
+    assert np.mean(name_tracks(evidence_of(episode), DEFAULTS).name == episode.truth) > 0.92
+
+
+def test_a_character_with_one_line_is_named_throughout(episode):
+    lines = [line for line in episode.speech if line.speaker == "Character 2"]
+    naming = name_tracks(evidence_of(episode, [line for line in episode.speech if line not in lines[1:]]), DEFAULTS)
+    assert np.mean(naming.name[episode.truth == "Character 2"] == "Character 2") > 0.85
+
+
+def test_a_label_that_falls_on_the_lead_names_nobody(episode):
+    speech = list(episode.speech)
+    for number in [n for n, line in enumerate(speech) if line.speaker == "Character 0"][:2]:
+        speech[number] = replace(speech[number], speaker="Caller")
+    assert np.sum(name_tracks(evidence_of(episode, speech), DEFAULTS).name == "Caller") == 0
+
+
+def test_a_recast_character_keeps_their_name(episode):
+    later = simulate_episode(np.vstack([-CAST[:1], CAST[1:]]), 300, seed=5, wrong_lines=0)
+    naming = name_tracks(Evidence.joined([evidence_of(episode), evidence_of(later)]), DEFAULTS)
+    for names, truth in ((naming.name[:300], episode.truth), (naming.name[300:], later.truth)):
+        assert np.mean(names[truth == "Character 0"] == "Character 0") > 0.9
+
+
+def test_without_speech_recurring_people_are_clustered_and_one_answer_names_them(episode):
+    evidence = evidence_of(episode, [])
+    naming = name_tracks(evidence, DEFAULTS)
+    assert set(naming.name) == {UNKNOWN}
+    assert set(episode.truth[naming.cluster == 1]) == {"Character 0"}
+    lead = episode.truth == "Character 0"
+    track = int(np.where(lead, evidence.traits[:, 0], -np.inf).argmax())
+    answered = name_tracks(evidence, DEFAULTS, {track: "Ada"})
+    assert np.mean(answered.name[lead] == "Ada") > 0.9
+    assert np.mean(answered.name[~lead] == "Ada") < 0.03
+
+
+def test_merging_renames_a_character_and_nobody_else(episode):
+    before = name_tracks(evidence_of(episode), DEFAULTS)
+    after = name_tracks(evidence_of(episode), DEFAULTS, merged={"Character 1": "A much longer name"})
+    assert after.name.tolist() == [name.replace("Character 1", "A much longer name") for name in before.name]
+
+
+@given(
+    st.integers(0, 99),
+    st.sampled_from([2, 4, 12, 40]),
+    st.dictionaries(st.integers(0, 39), st.sampled_from(["Character 0", "Somebody new", UNKNOWN]), max_size=4),
+)
+def test_answers_are_final_and_every_track_gets_a_sound_result(seed, count, answers):
+    evidence = evidence_of(simulate_episode(CAST, count, seed))
+    answers = {track: name for track, name in answers.items() if track < count}
+    naming = name_tracks(evidence, DEFAULTS, answers)
+    assert {track: naming.name[track] for track in answers} == answers
+    assert ((naming.confidence >= 0) & (naming.confidence <= 1)).all()
+    assert not naming.cluster[naming.name != UNKNOWN].any()
+    assert naming.name.tolist() == name_tracks(evidence, DEFAULTS, answers).name.tolist()
+
+
+def test_a_few_misplaced_lines_in_a_season_do_not_make_a_regular_extra_into_the_lead():
+    parts, extra = [], []
+    for seed in range(4):
+        episode = simulate_episode(CAST, 300, seed, wrong_lines=0)
+        his = [line for line in episode.speech if line.speaker == "Character 3"]
+        speech = [line for line in episode.speech if line not in his] + [replace(his[0], speaker="Character 0")]
+        parts.append(evidence_of(episode, sorted(speech, key=lambda line: line.start)))
+        extra.append(episode.truth == "Character 3")
+    naming = name_tracks(Evidence.joined(parts), DEFAULTS)
+    assert np.mean(naming.name[np.concatenate(extra)] == UNKNOWN) > 0.9

@@ -1,0 +1,60 @@
+import errno
+import json
+import os
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import facetracks
+from facetracks.errors import FacetracksError, OutputError
+from facetracks.store.files import replacing
+from facetracks.store.stages import Store
+
+
+@dataclass
+class Record:
+    title: str
+    values: np.ndarray
+
+
+@given(st.integers(0, 10_000), st.booleans())
+def test_a_damaged_stage_is_never_read_as_something_else(tmp_path_factory, place, cut):
+    store = Store(tmp_path_factory.mktemp("out"))
+    store.save("stage", Record("Zoë", np.arange(50.0)))
+    (path,) = store.folder.rglob("*.npz")
+    content = bytearray(path.read_bytes())
+    content[place % len(content)] ^= 0xFF
+    path.write_bytes(content[: place % len(content)] if cut else content)
+    record = store.remember("stage", Record, lambda: Record("Zoë", np.arange(50.0)))
+    assert (record.title, record.values.tolist()) == ("Zoë", list(range(50)))
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (tmp_path / "faces.csv").write_text("old")
+    with pytest.raises(OutputError, match="No space left"), replacing(tmp_path / "faces.csv") as partial:
+        partial.write_text("ne")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("faces.csv", "old")]
+
+
+def test_a_change_deep_in_a_file_of_the_same_size_changes_its_digest(tmp_path):
+    store, video = Store(tmp_path / "out"), tmp_path / "video.mkv"
+    video.write_bytes(bytes(300_000))
+    before = store.digest(video)
+    video.write_bytes(bytes(200_000) + b"x" + bytes(99_999))
+    os.utime(video, (0, 0))
+    assert store.digest(video) != before
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(json.dumps({"format": 2}), "newer"), ("{", "damaged"), (None, "no finished run")]
+)
+def test_a_record_that_cannot_be_used_says_why(tmp_path, content, cause):
+    if content:
+        (tmp_path / ".facetracks").mkdir()
+        (tmp_path / ".facetracks/run.json").write_text(content)
+    with pytest.raises(FacetracksError, match=cause):
+        facetracks.load(tmp_path)
