@@ -15,8 +15,8 @@ from typing import Any
 import facetracks
 from facetracks.learn import METRICS
 
-FIGURES = ("track_accuracy", "name_precision", "cast_time_found", "unknown_time_found", "track_purity")
-FIGURES += ("pieces_per_track", "calibration_error")
+FIGURES = ["track_accuracy", "name_precision", "cast_time_found", "unknown_time_found", "track_purity"]
+FIGURES += ["pieces_per_track", "calibration_error"]
 CUT_SECONDS = 150
 DRAMA, SITCOM = "Drama S01E01", "Sitcom S01E01"
 
