@@ -17,11 +17,13 @@ import cv2
 import numpy as np
 
 from facetracks.analysis.presence import joined
+from facetracks.containers import open_container
 from facetracks.errors import InputError
 from facetracks.nouns import UNKNOWN, Track
 from facetracks.output.exports.sources import watched_video
 from facetracks.output.exports.spelling import distinct, file_name, folded
 from facetracks.output.exports.written import Written
+from facetracks.output.render.soundtrack import clock_may_jump
 from facetracks.output.result_files import csv_file
 from facetracks.results import EpisodeResult, Result
 from facetracks.running.progress import Listener, Progress
@@ -140,7 +142,8 @@ def _pictures(
     if not wanted:
         return
     try:
-        for time, picture in _frames(watched_video(episode), sorted(wanted)):
+        start = float(episode.footage().frame_times[0])
+        for time, picture in _frames(watched_video(episode), sorted(wanted), start):
             progress(Progress(episode.name, "writing", time, episode.record.watched.duration))
             yield from ((crop, _cut(picture, crop.box)) for crop in wanted.pop(time))
         if wanted:
@@ -150,9 +153,11 @@ def _pictures(
     progress(Progress(episode.name, "writing", finished=True))
 
 
-def _frames(path: Path, times: list[float]) -> Iterator[tuple[float, Picture]]:
+def _frames(path: Path, times: list[float], start: float) -> Iterator[tuple[float, Picture]]:
     pending = times[::-1]
-    for first, last in joined(zip(times, times, strict=True), _SEEK_SECONDS):
+    with open_container(path) as container:
+        can_seek = not clock_may_jump(container)  # Else a seek can land on another picture with the same timestamp.
+    for first, last in joined(zip(times, times, strict=True), _SEEK_SECONDS) if can_seek else [(start, times[-1])]:
         with Video(path, threads=0) as video:
             for time, frame in video.frames(max(0, first - _SAME_FRAME_SECONDS), last + _SAME_FRAME_SECONDS):
                 while pending and pending[-1] < time + _SAME_FRAME_SECONDS:

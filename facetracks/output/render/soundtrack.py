@@ -37,6 +37,10 @@ class Soundtrack:
         self._container.close()
 
 
+def clock_may_jump(container: InputContainer) -> bool:
+    return av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
+
+
 def _packets_decoded(container: InputContainer, stream: int) -> Iterator[av.AudioFrame]:
     with suppress(av.FFmpegError, IndexError):  # Damage ends the sound, not the video.
         for packet in container.demux(container.streams[stream]):
@@ -49,11 +53,11 @@ def _timed_blocks(container: InputContainer, stream: int, start: float) -> Itera
     if start > SEEK_LEAD_SECONDS:
         with suppress(av.FFmpegError):  # A file that cannot seek is read from its beginning.
             container.seek(round((start - SEEK_LEAD_SECONDS - shift) * av.time_base))
-    clock_may_jump = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
+    may_jump = clock_may_jump(container)
     setup, resampler, expected = None, av.AudioResampler(), None
     for frame in _packets_decoded(container, stream):
         time = (expected or 0.0) if frame.time is None else frame.time + shift
-        if clock_may_jump and expected and not _CLOCK_STEP_SECONDS[0] < time - expected < _CLOCK_STEP_SECONDS[1]:
+        if may_jump and expected and not _CLOCK_STEP_SECONDS[0] < time - expected < _CLOCK_STEP_SECONDS[1]:
             shift, time = shift + expected - time, expected
         expected = time + frame.samples / frame.sample_rate
         if setup != (setup := (frame.sample_rate, frame.format.name, frame.layout.name)):

@@ -1,12 +1,15 @@
 import shutil
 from dataclasses import replace
 
+import av
 import cv2
 import numpy as np
+import pytest
 from click.testing import CliRunner
 
 import facetracks
 from facetracks.cli import main
+from facetracks.output.exports.crops import _frames
 from facetracks.tables import read_table
 
 
@@ -89,3 +92,15 @@ def test_a_missing_video_fails_the_command(out):
     record.write_text(record.read_text().replace('.mp4"', '.gone"'))
     done = CliRunner().invoke(main, ["export", str(out), "--format", "crops"])
     assert (done.exit_code, "is gone" in done.stderr) == (1, True)
+
+
+def test_a_broadcast_whose_clock_starts_again_gives_the_right_frames(tmp_path):
+    for grey in (50, 200):
+        with av.open(str(tmp_path / f"{grey}.ts"), "w") as container:
+            stream = container.add_stream("mpeg2video", 25, width=32, height=32)
+            for _ in range(500):
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((32, 32, 3), grey, np.uint8), "rgb24")))
+            container.mux(stream.encode(None))
+    (path := tmp_path / "joined.ts").write_bytes((tmp_path / "50.ts").read_bytes() + (tmp_path / "200.ts").read_bytes())
+    greys = {time: picture.colour(2, 2).mean() for time, picture in _frames(path, [18.0, 38.0], 0.0)}
+    assert greys == pytest.approx({18.0: 50, 38.0: 200}, abs=5)
