@@ -9,7 +9,7 @@ from facetracks.demo.canvas import Canvas, Colour, block, oval, rounded, shade, 
 from facetracks.nouns import UNKNOWN
 
 FACE_BOX = np.array([-0.74, -0.86, 1.48, 1.9])
-_INK, _WHITE = (38, 26, 32), (240, 236, 230)
+_INK, _WHITE, _BRASS = (38, 26, 32), (240, 236, 230), (186, 140, 66)
 _EYE_LEVEL, _MOUTH_LEVEL = -0.14, 0.58
 
 
@@ -155,7 +155,7 @@ def draw_expression(head: Canvas, person: Person, gaze: float, opening: float, b
     for side in (-1, 1):
         _eye(canvas, person, side, gaze, blinking)
     if "glasses" in person.features:
-        canvas.stroke([(-0.1, -0.17), (0, -0.22), (0.1, -0.17)], _INK, 0.05)
+        canvas.stroke([(-0.1, -0.17), (0, -0.22), (0.1, -0.17)], _BRASS, 0.04)
     _mouth(canvas, person, opening)
     if {"beard", "moustache"} & set(person.features):
         reach = 0.42 if "beard" in person.features else 0.36
@@ -179,7 +179,7 @@ def _eye(canvas: Canvas, person: Person, side: int, gaze: float, blinking: bool)
     brow = [(x - side * 0.19, -0.37 + person.brow_slope), (x + side * 0.04, -0.44), (x + side * 0.23, -0.35)]
     canvas.stroke(brow, shade(person.hair, -0.35), 1.3 * person.brow_width)
     if "glasses" in person.features:
-        canvas.ring(rounded(block(x - 0.25, y - 0.19, x + 0.25, y + 0.22)), _INK, 0.035)
+        canvas.ring(rounded(block(x - 0.25, y - 0.19, x + 0.25, y + 0.22)), _BRASS, 0.028)
 
 
 def _mouth(canvas: Canvas, person: Person, opening: float) -> None:

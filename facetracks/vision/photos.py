@@ -17,6 +17,23 @@ _CLEARLY_LARGER = 1.5  # In height, than the next face.
 
 def describe_photo(path: Path, front_end: FrontEnd) -> tuple[Face, np.ndarray]:
     """The photo's one main face and its descriptor."""
+    image = _read(path)
+    looks: list[tuple[bool, Picture, list[Face]]] = []
+    # A margin brings a face that fills the photo down to a size that detectors know.
+    for side in (max(image.size) + 2, 2 * max(image.size)):
+        picture = _framed(image, side)
+        found = [face for face in front_end.detect(picture) if face.score >= front_end.start_score]
+        sure = [face for face in found if front_end.is_face([face.score])]
+        # The user says that there is a face, so a doubtful one will do if there is no better.
+        looks.insert(0, (bool(sure), picture, sure or found))
+        if sure and max(face.box[3] for face in sure) < side / 2:
+            break
+    _, picture, faces = max(looks, key=lambda look: (look[0], bool(look[2])))
+    face = _main_face(path, faces)
+    return face, np.mean([front_end.describe(picture, face, mirrored) for mirrored in (False, True)], axis=0)
+
+
+def _read(path: Path) -> Image.Image:
     try:
         with Image.open(path) as opened:
             opened.draft("RGB", (_MAX_SIDE, _MAX_SIDE))
@@ -24,24 +41,18 @@ def describe_photo(path: Path, front_end: FrontEnd) -> tuple[Face, np.ndarray]:
             if image.mode.startswith("I;16"):
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))  # Converting would clip to white.
             image = image.convert("RGB")
-            image.thumbnail((_MAX_SIDE, _MAX_SIDE))
     except Image.DecompressionBombError as error:
         raise InputError(path, "is over the limit of 178 megapixels") from error
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(path, "cannot be read as a picture; JPEG, PNG and WebP work") from error
-    # A margin brings a face that fills the photo down to a size that detectors know.
-    side = max(image.size)
-    faces: list[Face] = []
-    for canvas in (side + 2, 2 * side):
-        padded = Image.new("RGB", (canvas // 2 * 2,) * 2)
-        padded.paste(image, ((canvas - image.width) // 2, (canvas - image.height) // 2))
-        attempt = Picture(av.VideoFrame.from_ndarray(np.asarray(padded), format="rgb24"), 0.0, padded.size, 0)
-        if found := [face for face in front_end.detect(attempt) if front_end.is_face([face.score])]:
-            picture, faces = attempt, found
-        if faces and max(face.box[3] for face in faces) < canvas / 2:
-            break
-    face = _main_face(path, faces)
-    return face, np.mean([front_end.describe(picture, face, mirrored) for mirrored in (False, True)], axis=0)
+    image.thumbnail((_MAX_SIDE, _MAX_SIDE))
+    return image
+
+
+def _framed(image: Image.Image, side: int) -> Picture:
+    framed = Image.new("RGB", (side // 2 * 2,) * 2, "grey")
+    framed.paste(image, ((side - image.width) // 2, (side - image.height) // 2))
+    return Picture(av.VideoFrame.from_ndarray(np.asarray(framed), format="rgb24"), 0.0, framed.size, 0)
 
 
 def _main_face(path: Path, faces: Sequence[Face]) -> Face:
