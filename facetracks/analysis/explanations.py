@@ -21,7 +21,8 @@ class Line(NamedTuple):
     start: float
     speaker: str
     text: str
-    confidence: float  # That this track is the one who says it.
+    confidence: float  # That this track shows the speaker.
+    during: bool  # If not, the label came through a track that holds the same place in the camera set-up.
 
 
 class Neighbour(NamedTuple):
@@ -72,7 +73,9 @@ def _lines(show: ShowResult, rows: np.ndarray) -> dict[int, Line]:
     for label, episode in zip(best.tolist(), episodes.tolist(), strict=True):
         line = show.episodes[episode].speech[evidence.weak_line[label]]
         confidence = round(float(evidence.weak_confidence[label]), 2)
-        lines[int(evidence.weak_track[label])] = Line(round(line.start, 2), line.speaker, line.text, confidence)
+        row = int(evidence.weak_track[label])
+        during = bool(line.start < evidence.end[row] and evidence.start[row] < line.end)
+        lines[row] = Line(round(line.start, 2), line.speaker, line.text, confidence, during)
     return lines
 
 

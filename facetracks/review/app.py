@@ -136,7 +136,7 @@ def _add_pictures(app: Flask, session: Session, clips: Clips) -> None:
 
     @app.get("/face/<edition>/<int:index>")
     def portrait(edition: str, index: int) -> Response:
-        return jpeg(editions.footage(edition).portrait(editions.index(TrackRef(edition, index))))
+        return jpeg(editions.portrait(TrackRef(edition, index)))
 
     @app.get("/view/<edition>/<int:number>")
     def view(edition: str, number: int) -> Response:

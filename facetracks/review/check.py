@@ -5,6 +5,7 @@ The answers are kept like corrections, in `OUT/checks.json`, but never reach nam
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from math import sqrt
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from facetracks.output.result_files import csv_file
 from facetracks.results import EpisodeResult, ShowResult
 from facetracks.review.editions import TrackRef, correction_in, edition_of
 from facetracks.review.session import Session, spelled
-from facetracks.store.corrections import Correction, Corrections
+from facetracks.store.corrections import Correction, Corrections, Place
 from facetracks.store.stages import fingerprint
 from facetracks.tables import write_table
 from facetracks.text.names import name_key
@@ -53,6 +54,7 @@ class Check:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._answers = Corrections(session.out, "checks")
+        self._tracks_at = cache(self._find_tracks)
 
     def answer(self, show: str, track: TrackRef, name: str | None) -> None:
         """None leaves the track out, as one that cannot be told or is no face."""
@@ -78,8 +80,7 @@ class Check:
         for episode in show.episodes:
             asked = set()
             for answer in _latest(answers, episode):
-                footage = self._session.editions.footage(edition_of(episode))
-                tracks = sorted(tracks_at(footage, answer.places), key=np.diff(footage.row_starts).__getitem__)
+                tracks = self._tracks_at(edition_of(episode), answer.places)
                 asked.update(tracks)
                 actions.append(answer.action)
                 counts[answer.kind] += 1
@@ -101,6 +102,11 @@ class Check:
             last_action=max(actions, default=None),
             files=files,
         )
+
+    def _find_tracks(self, edition: str, places: tuple[Place, ...]) -> list[int]:
+        """The longest last."""
+        footage = self._session.editions.footage(edition)
+        return sorted(tracks_at(footage, places), key=lambda track: len(footage.time[footage.rows(track)]))
 
     def _write_truth(self, episode: EpisodeResult) -> None:
         width, height = episode.record.watched.width, episode.record.watched.height

@@ -1,5 +1,6 @@
 """How a page points at a track. Tracks are numbered anew by a run, a split or its undoing; each is an edition."""
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,7 +11,8 @@ from facetracks.results import EpisodeResult
 from facetracks.store.corrections import Correction, Kind
 from facetracks.store.stages import fingerprint
 
-_OPEN_EPISODES = 32  # A character's page shows faces from the whole season.
+_OPEN_EPISODES = 4
+_PICTURED_EPISODES = 256  # A character's page shows faces from the whole show; an episode's take 2 MB.
 
 
 class Stale(FacetracksError):
@@ -39,6 +41,8 @@ class Editions:
         self._episodes: dict[str, EpisodeResult] = {}
         self._present: dict[tuple[str, str], str] = {}
         self.footage = lru_cache(_OPEN_EPISODES)(self._footage)
+        self._portraits = lru_cache(_PICTURED_EPISODES)(self._read_portraits)
+        self._reading = threading.Lock()  # A browser asks for many faces of one episode at once.
 
     def update(self, episodes: Sequence[EpisodeResult]) -> None:
         self._episodes |= {edition_of(episode): episode for episode in episodes}
@@ -60,6 +64,17 @@ class Editions:
         if not 0 <= track.index < self.footage(track.edition).track_count:
             raise Stale
         return track.index
+
+    def portrait(self, track: TrackRef) -> bytes:
+        with self._reading:
+            portraits = self._portraits(track.edition)
+        if not 0 <= track.index < len(portraits):
+            raise Stale
+        return portraits[track.index]
+
+    def _read_portraits(self, edition: str) -> list[bytes]:
+        footage = self.episode(edition).footage()
+        return [footage.portrait(track) for track in range(footage.track_count)]
 
     def _footage(self, edition: str) -> Footage:
         return self.episode(edition).footage()

@@ -82,9 +82,9 @@ def _reason(show: ShowResult, row: int, unseen_speaker: str) -> str:
     if naming.weak_label[row] not in ("", naming.name[row]):
         return f"Seems to speak a line of {naming.weak_label[row]}"
     if naming.name[row] != UNKNOWN:
-        return "Named from context alone" if naming.source[row] == "context" else "The face is no sure match"
+        return "Named from context alone" if naming.source[row] == "context" else "No sure match"
     if naming.source[row] == "doubt":
         return f"May be {naming.guess[row]}"
     if naming.cluster[row]:
-        return "An unknown person who recurs"
-    return f"Seen while {unseen_speaker} speaks unseen" if unseen_speaker else "Matches nobody surely"
+        return "Recurs"
+    return f"{unseen_speaker} speaks, and has no face" if unseen_speaker else "Like no character"

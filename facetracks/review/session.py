@@ -2,7 +2,7 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -132,19 +132,15 @@ def _check_unchanged(old: Footage, index: int, places: Sequence[Place], new: Foo
 
 
 def _changes(before: ShowResult, after: ShowResult) -> list[Change]:
-    def keyed(episodes: Iterable[EpisodeResult]) -> dict[tuple[str, str, float], tuple[int, str]]:
-        return {
-            (episode.name, track.id, track.start): (episode.first_row + track.index, track.name)
-            for episode in episodes
+    changes, earlier = [], {episode.name: episode.tracks for episode in before.episodes}
+    for episode in after.episodes:
+        old = {track.index: track for track in earlier.get(episode.name, [])}
+        changes += [
+            Change(episode.first_row + track.index, was.name)
             for track in episode.tracks
-        }
-
-    old = keyed(before.episodes)
-    return [
-        Change(row, old[key][1])
-        for key, (row, name) in keyed(after.episodes).items()
-        if key in old and old[key][1] != name
-    ]
+            if (was := old.get(track.index)) and was.name != track.name and was.start == track.start
+        ]
+    return changes
 
 
 def cast_names(show: ShowResult) -> set[str]:

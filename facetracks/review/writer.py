@@ -13,13 +13,11 @@ from facetracks.errors import FacetracksError
 from facetracks.output.result_files import write_results
 from facetracks.running.naming import load
 
-_PAUSE_SECONDS = 3.0
-
 
 class Writer:
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, pause_seconds: float = 3.0) -> None:
         self.error = ""
-        self._out = out
+        self._out, self._pause_seconds = out, pause_seconds
         self._timer: threading.Timer | None = None
         self._scheduling, self._writing = threading.Lock(), threading.Lock()
 
@@ -27,9 +25,14 @@ class Writer:
         with self._scheduling:
             if self._timer:
                 self._timer.cancel()
-            self._timer = threading.Timer(_PAUSE_SECONDS, self._write_aside)
+            self._timer = threading.Timer(self._pause_seconds, self._write_aside)
             self._timer.daemon = True
             self._timer.start()
+
+    def wait(self) -> None:
+        """Until the writing that was last asked for is done."""
+        if self._timer:
+            self._timer.join()
 
     def finish(self) -> None:
         if self._timer:

@@ -10,58 +10,52 @@ out cannot be answered; it is passed over and counted.
 import argparse
 import shutil
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from facetracks.boxes import read_boxes
-from facetracks.evidence.answers import tracks_at
-from facetracks.footage import Footage
-from facetracks.nouns import UNKNOWN
+from facetracks.analysis.scores import Samples, commonest
+from facetracks.analysis.truth import NamedBoxes, People, pair_truth, read_named_boxes
 from facetracks.review.questions import questions
 from facetracks.review.session import Session, track_ref
-from facetracks.tables import read_table
-
-
-def true_tracks(truth: Path, footage: Footage) -> list[tuple[str, list[int]]]:
-    """Each truth track's name, and the found tracks that cover it."""
-    boxes, names = read_boxes(truth), np.array(read_table(truth, ["name"]).text("name"))
-    places = np.column_stack([boxes.time, boxes.box / ([footage.width, footage.height] * 2)])
-    samples = (boxes.track == track for track in range(len(boxes.ids)))
-    return [(str(names[rows][0]), tracks_at(footage, places[rows].tolist())) for rows in samples]
 
 
 def measure(out: Path, truth_file: Path, answers: int) -> None:
-    session = Session(out)
-    episode = next(one for one in session.result().episodes if truth_file.name == f"{Path(one.name).name}.truth.csv")
-    show, footage = episode.episode.show, episode.footage()
-    truth = true_tracks(truth_file, footage)
-    known = {episode.first_row + track: name for name, tracks in truth for track in tracks}
-    frames = np.diff(footage.row_starts)
+    session, people = Session(out), People()
+    episodes = {episode.name: episode for episode in session.result().episodes}
+    episode = episodes[next(iter(pair_truth(truth_file, list(episodes))[0]))]
+    show, footage, truth = episode.episode.show, episode.footage(), read_named_boxes(truth_file, is_truth=True)
+
+    def scored() -> Samples:
+        names = session.show(show).naming.name[episode.first_row :][: footage.track_count].tolist()
+        sure = np.ones(len(footage.time))
+        faces = NamedBoxes(out, footage.time, footage.track, footage.box, footage.track, names, sure)
+        return Samples.compare(truth, faces, people)
 
     def errors() -> set[int]:
-        names, wrong = session.show(show).naming.name[episode.first_row :], set()
-        for number, (name, tracks) in enumerate(truth):
-            votes = Counter(np.repeat(names[tracks], frames[tracks]).tolist())
-            if (votes.most_common(1) or [(UNKNOWN, 0)])[0][0].casefold() != name.casefold():
-                wrong.add(number)
-        return wrong
+        samples = scored()
+        return set(np.flatnonzero(samples.track_person != samples.track_answer).tolist())
 
-    before, asked, passed = errors(), set(), set()
+    start = scored()
+    covered = start.found_track[start.found]
+    person = commonest(covered, start.person[start.found], footage.track_count)
+    before = errors()
+    asked: list[int] = []
+    passed: set[int] = set()
     while len(asked) < answers:
-        rows = [q.row for q in questions(session.show(show)) if 0 <= q.row - episode.first_row < footage.track_count]
-        if (row := next((row for row in rows if row in known), None)) is None:
+        queue = [question.row - episode.first_row for question in questions(session.show(show))]
+        queue = [track for track in queue if 0 <= track < footage.track_count]
+        if (track := next((track for track in queue if track in covered), None)) is None:
             break
-        passed.update(rows[: rows.index(row)])
-        asked.add(row - episode.first_row)
-        session.name(show, [track_ref(episode, row - episode.first_row)], known[row])
+        passed.update(queue[: queue.index(track)])
+        asked.append(track)
+        session.name(show, [track_ref(episode, track)], people.names[person[track]])
         if len(asked) % 5 == 0:
             print(f"after {len(asked)} answers: {len(errors())} errors")
     after = errors()
-    unasked = sum(asked.isdisjoint(truth[number][1]) for number in before - after)
-    print(f"{len(before)} errors among {len(truth)} tracks before, {len(after)} after {len(asked)} answers")
-    print(f"{len(before - after)} fixed, {unasked} of them never asked about; {len(after - before)} newly wrong")
+    unasked = before - after - set(start.scored_track[np.isin(start.found_track, asked)].tolist())
+    print(f"{len(before)} errors among {len(start.track_person)} tracks, {len(after)} after {len(asked)} answers")
+    print(f"{len(before - after)} fixed, {len(unasked)} of them never asked about; {len(after - before)} newly wrong")
     print(f"{len(passed)} questions passed over, because the truth leaves their tracks out")
 
 

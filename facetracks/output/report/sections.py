@@ -19,6 +19,7 @@ _STRANGERS = 12
 _QUESTIONS = 18
 _MATRIX_NAMES = 14
 _ENOUGH_LABELS = 3  # With fewer, one wrong label can decide a character's face.
+_TURN_COST = 0.5  # Higher prefers frontal portraits to sharp ones.
 _PAUSE_SECONDS = 0.5  # The timeline draws speech through pauses shorter than this.
 
 
@@ -46,6 +47,7 @@ class Sections:
     def __init__(self, show: ShowResult) -> None:
         self.show = show
         self.tracks = {one.first_row + track.index: track for one in show.episodes for track in one.tracks}
+        self._portraits = dict(entry for episode in show.episodes for entry in _portraits(episode))
         self.presence: Presence = show_presence(show).total
         named, clusters = defaultdict(list), defaultdict(list)
         for row, track in self.tracks.items():
@@ -83,21 +85,15 @@ class Sections:
         shown += [question.row for question in self.questions]
         cited = Counter(neighbour.row for explanation in why.values() for neighbour in explanation.nearest)
         others = sorted(rows, key=lambda row: -self.tracks[row].seconds - cited[row])[:portraits]
-        return content | {"why": why, "portraits": self._portraits({*shown, *others})}
-
-    def _portraits(self, rows: set[int]) -> dict[int, str]:
-        portraits = {}
-        for episode in self.show.episodes:
-            footage = episode.footage()
-            for track in episode.tracks:
-                if (row := episode.first_row + track.index) in rows:
-                    portraits[row] = base64.b64encode(footage.portrait(track.index)).decode()
-        return portraits
+        pictures = {row: base64.b64encode(self._portraits[row]).decode() for row in sorted({*shown, *others})}
+        return content | {"why": why, "portraits": pictures}
 
     def _clearest(self, rows: list[int]) -> list[int]:
         """From as many appearances as possible."""
         naming, candidates = self.show.naming, np.array(rows, int)
-        clarity = self.show.evidence.traits[candidates] @ np.array([3, 1, -1, 1]) + 10 * naming.confidence[candidates]
+        detail = np.log([len(self._portraits[row]) for row in rows])  # Dark and blurred faces make small JPEGs.
+        turn = self.show.evidence.traits[candidates, 2]
+        clarity = detail - _TURN_COST * turn + naming.confidence[candidates]
         ranked = candidates[np.argsort(-clarity, kind="stable")]
         firsts = ranked[np.sort(np.unique(naming.appearance[ranked], return_index=True)[1])]
         return list(dict.fromkeys([*firsts.tolist(), *ranked.tolist()]))[:_FACES_IN_ROW]
@@ -106,6 +102,11 @@ class Sections:
         tracks: list[Track] = [self.tracks[row] for row in rows]
         seconds, episodes = sum(track.seconds for track in tracks), len({track.episode for track in tracks})
         return Stranger(number, len(tracks), seconds, episodes, self._clearest(rows))
+
+
+def _portraits(episode: EpisodeResult) -> list[tuple[int, bytes]]:
+    footage = episode.footage()
+    return [(episode.first_row + track.index, footage.portrait(track.index)) for track in episode.tracks]
 
 
 def _speech(episode: EpisodeResult) -> list[tuple[str, list[tuple[float, float]]]]:

@@ -28,7 +28,7 @@ function drawSidebar() {
     "aria-current": view.kind === kind && view.value === value, onclick: () => openView({ kind, value }),
   }, icon, el("span.name", { title }, title), count !== undefined && el("small", {}, count.toLocaleString("en")));
   const clusters = [...groups.keys()].filter((group) => typeof group === "number").sort((a, b) => a - b);
-  const portrait = (number) => el("img", { loading: "lazy", src: show.portraitOf(groups.get(number)[0]), alt: "" });
+  const portrait = (number) => el("img", { loading: "lazy", fetchPriority: "low", src: show.portraitOf(groups.get(number)[0]), alt: "" });
   fill($("sidebar"),
     entry("questions", undefined, "Questions", show.questions.length),
     entry("check", undefined, "Check accuracy"),

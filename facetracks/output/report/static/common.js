@@ -57,7 +57,7 @@ class Show {
   /** A portrait with captions; a button if there is something to do on a click. */
   face(track, { onclick, title, note } = {}) {
     const src = this.portraitOf(track);
-    const picture = src ? el("img", { loading: "lazy", src, alt: "" }) : el("span.blank", {}, `track ${track.id}`);
+    const picture = src ? el("img", { loading: "lazy", fetchPriority: "low", src, alt: "" }) : el("span.blank", {}, `track ${track.id}`);
     const button = { type: "button", onclick, title: `${label(track)}, ${whereabouts(track)}`, "data-row": track.row };
     return el(onclick ? "button.face" : "span.face", onclick ? button : {},
       picture, title && el("b", {}, title), note && el("small", {}, note));
@@ -68,18 +68,19 @@ const label = (track) => (track.cluster ? `Unknown ${track.cluster}` : track.nam
 const whereabouts = (track) => `${track.episode.name} at ${clock(track.start)}`;
 
 function whoPanel(show, track) {
-  const sure = track.source === "correction" ? "Your answer" : `${percent(track.confidence)} sure`;
+  const sure = track.source === "correction" ? "Your answer"
+    : `${percent(track.confidence)} ${track.name === UNKNOWN ? "likely to be outside the cast" : "sure"}`;
   return el("div.who", {}, show.face(track), el("div", {},
     el("h3", {}, show.dot(track.name), label(track)),
     el("p", {}, sure),
-    el("p.soft.small", {}, `${whereabouts(track)} · ${(track.end - track.start).toFixed(1)} s · track ${track.id}`)));
+    el("p.soft.small", {}, `${whereabouts(track)} · ${(track.end - track.start).toFixed(1)}\u00a0s · track\u00a0${track.id}`)));
 }
 
 function verdict(track) {
   const runnerUp = track.chance >= 0.05 ? ` The likeliest character is ${track.guess}, at ${percent(track.chance)}.` : "";
   return {
     correction: "A correction says so, and nothing overrules it.",
-    speech: `This face speaks a line of ${track.name}, and the other evidence agrees.`,
+    speech: `The dialogue points to ${track.name}, and the other evidence agrees.`,
     face: `This face, or one linked to it, looks like the faces that carry the name ${track.name}.`,
     context: "The face alone does not decide. The name comes from linked tracks and from who speaks about then.",
     stranger: `This face matches no character well enough, and is taken for somebody else.${runnerUp}`,
@@ -95,13 +96,13 @@ function whyPanel(show, track, [line, nearest, apart, together, heard], open) {
   };
   const group = (heading, faces) => faces.some(Boolean) && [el("h4", {}, heading), el("div.faces", {}, faces)];
   const example = (name, note) => el("span.face", {}, el("span.blank", {}, "example face"), el("b", {}, name), el("small", {}, note));
-  const [start, speaker, text, confidence] = line ?? [];
+  const [start, speaker, text, confidence, during] = line ?? [];
   return el("div.why", {},
     el("p", {}, verdict(track)),
     line && [
-      el("h4", {}, speaker === track.name ? "The line that it speaks" : "A line that it seemed to speak (overruled)"),
+      el("h4", {}, during ? "The line that it seems to speak" : "A line spoken from the same place", speaker !== track.name && " (overruled)"),
       el("blockquote", { style: { "--colour": show.colour(speaker) } }, `“${text}”`,
-        el("p.soft.small", {}, `${speaker} at ${clock(start)} · ${percent(confidence)} that this face says it`))],
+        el("p.soft.small", {}, `${speaker} at ${clock(start)} · ${percent(confidence)} that this is the speaker`))],
     group("Nearest labelled tracks", nearest.map(([row, name, likeness]) => {
       const note = `cosine ${likeness.toFixed(2)}`;
       return face(row, note, name) ?? example(name, note);

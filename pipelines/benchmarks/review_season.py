@@ -1,0 +1,96 @@
+"""How long a correction and the report take for a 24-episode season, simulated from a finished run.
+
+    python pipelines/benchmarks/review_season.py OUT [--keep FOLDER]
+
+Each simulated episode is a stored one, repeated end to end up to about 850 tracks, with noise on its descriptors.
+A correction is timed from its request to the page's whole new state, beside naming alone.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from dataclasses import fields, replace
+from pathlib import Path
+from statistics import median
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As `facetracks review` does.
+
+import numpy as np
+
+from facetracks.footage import Footage
+from facetracks.naming.name_tracks import name_tracks
+from facetracks.output.result_files import write_report
+from facetracks.review.app import create_app
+from facetracks.review.media import Clips
+from facetracks.review.session import Session
+from facetracks.review.writer import Writer
+from facetracks.store.record import RunRecord, speech_to_json
+from facetracks.store.stages import Store
+
+EPISODES, TRACKS, NOISE = 24, 850, 0.3
+
+
+def repeated(footage: Footage, times: int, generator: np.random.Generator) -> Footage:
+    steps = dict.fromkeys(("frame_times", "shot_starts", "time", "view_time"), footage.end)
+    steps |= {"track": footage.track_count, "view_track": footage.track_count, "shot_threads": len(footage.shot_starts)}
+    names = {field.name for field in fields(footage) if field.name.startswith("view_")}
+    columns = {
+        name: np.concatenate([getattr(footage, name) + turn * steps.get(name, 0) for turn in range(times)])
+        for name in names | set(steps) | {"box", "speaking", "lip_motion"}
+    }
+    descriptors = columns["view_descriptor"]
+    spread = NOISE * descriptors.std(axis=1, keepdims=True)
+    descriptors += (spread * generator.normal(size=descriptors.shape)).astype(descriptors.dtype)
+    ids = np.arange(footage.track_count * times).astype(str)
+    return replace(footage, track_ids=ids, duration=footage.end * times, **columns)  # type: ignore[arg-type]
+
+
+def simulate(source: Store, season: Store) -> None:
+    run, generator, records = RunRecord.load(source), np.random.default_rng(0), []
+    for number in range(EPISODES):
+        record = run.episodes[number % len(run.episodes)]
+        footage, speech = record.watched.footage(source), record.speech(source)
+        times = max(1, round(TRACKS / footage.track_count))
+        shifts = (footage.end * turn for turn in range(times))
+        lines = [replace(line, start=line.start + shift, end=line.end + shift) for shift in shifts for line in speech]
+        season.save(f"footage-{number}", repeated(footage, times, generator))
+        season.save_json(f"script-{number}", speech_to_json(lines))
+        watched = replace(record.watched, footage_key=f"footage-{number}", digest=str(number))
+        watched = replace(watched, duration=footage.end * times)
+        episode = replace(record.episode, name=f"Episode {number + 1:02}")
+        records.append(replace(record, episode=episode, watched=watched, script_key=f"script-{number}"))
+    replace(run, episodes=records).save(season)
+
+
+def measure(out: Path) -> None:
+    session = Session(out)
+    writer = Writer(out, pause_seconds=3600)
+    client = create_app(session, writer, Clips()).test_client()
+    state, seconds = client.get("/api/state").get_json(), []
+    for _ in range(5):
+        row = state["questions"][0][0]
+        episode = next(episode for episode in state["episodes"][::-1] if episode["firstRow"] <= row)
+        tracks = [[episode["edition"], row - episode["firstRow"]]]
+        start = time.perf_counter()
+        answer = client.post("/api/name", json={"show": state["name"], "tracks": tracks, "name": state["cast"][0]})
+        seconds.append(time.perf_counter() - start)
+        state = answer.get_json()["state"]
+    result, start = session.result(), time.perf_counter()
+    name_tracks(result.shows[0].evidence, result.settings.naming, result.shows[0].answers)
+    naming = time.perf_counter() - start
+    print(f"{len(result.tracks):,} tracks; a correction takes {median(seconds):.2f} s (at most {max(seconds):.2f} s),")
+    print(f"{median(seconds) / naming:.1f} times naming alone ({naming:.2f} s)")
+    start = time.perf_counter()
+    size = write_report(result, Store(out)).stat().st_size
+    print(f"the report takes {time.perf_counter() - start:.1f} s to write, and is {size / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--keep", type=Path, help="Make the season here, to look at it afterwards.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        simulate(Store(options.out), season := Store(options.keep or folder))
+        measure(season.out)

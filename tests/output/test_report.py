@@ -1,0 +1,92 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+import facetracks
+from facetracks.demo import truth_file
+from facetracks.output.report import page as report_page
+from facetracks.output.result_files import write_results
+from facetracks.review.session import Session, track_ref
+from tests.browsing import AWKWARD_NAMES, chromium, tab
+
+
+@pytest.fixture
+def out(demo_run, tmp_path):
+    return shutil.copytree(demo_run, tmp_path / "out")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+def report(out):
+    write_results(facetracks.load(out))
+    return (out / "report.html").read_text("utf-8")
+
+
+def test_the_file_alone_shows_the_cast_and_explains_any_track(browser, demo_run, tmp_path):
+    result = facetracks.load(demo_run)
+    track = next(track for track in result.tracks if track.source == "speech")
+    line = next(line for line in result.episodes[0].speech if line.speaker == track.name)
+    with tab(browser, shutil.copy(demo_run / "report.html", tmp_path / "alone.html").as_uri()) as page:
+        expect(page.locator(".cast tbody th")).to_have_text(
+            [name for name in result.screen_time() if name != "unknown"]
+        )
+        expect(page.locator(".cast img").first).to_have_js_property("naturalWidth", 96)
+        expect(page.locator(".lane button")).to_have_count(len(result.tracks))
+        page.get_by_label("Track", exact=True).fill(track.id)
+        page.keyboard.press("Enter")
+        expect(page.locator("dialog blockquote")).to_contain_text(line.text)
+        page.locator("dialog .why button").first.click()
+        expect(page.locator("dialog .who")).not_to_contain_text(f"track\u00a0{track.id}")
+        page.keyboard.press("Escape")
+        page.locator(".lane").last.locator("button").first.click()
+        expect(page.locator("dialog h3")).to_have_text("Unknown 1")
+
+
+def test_awkward_names_stay_text_on_a_narrow_screen(browser, out):
+    session = Session(out)
+    (show,), (episode,) = session.result().shows, session.result().episodes
+    for old, new in zip(("Ada", "Bruno", "Cleo", "Desmond"), AWKWARD_NAMES, strict=False):
+        session.merge(show.name, old, new)
+    stranger = next(track for track in episode.tracks if track.name == "unknown")
+    session.name(show.name, [track_ref(episode, stranger.index)], AWKWARD_NAMES[4])
+    report(out)
+    with tab(browser, (out / "report.html").as_uri(), width=380) as page:
+        assert sorted(page.locator(".cast tbody th").all_inner_texts()) == sorted(AWKWARD_NAMES)
+        assert sorted(page.locator(".names div").all_inner_texts()) == sorted(AWKWARD_NAMES)
+        assert page.evaluate("document.documentElement.scrollWidth") == 380
+        page.locator(".cast .face").first.click()
+        expect(page.locator("dialog h3")).to_have_text(AWKWARD_NAMES[0])
+
+
+def test_studies_are_shown_and_said_to_be_old_or_unreadable(out):
+    facetracks.evaluate(out, truth_file(out))
+    assert "Tracks named right" in report(out)
+    assert "earlier result" not in report(out)
+    Session(out).merge("Harbour Cafe", "Ada", "Adeline")
+    assert "earlier result" in report(out)
+    for damaged in ("{", '{"format": 1, "result_key": null}'):
+        (out / "evaluation.json").write_text(damaged)
+        assert "evaluation.json cannot be read" in report(out)
+
+
+def test_an_unchanged_report_is_not_made_again(out):
+    report(out)
+    written = (out / "report.html").stat().st_mtime_ns
+    code = "import sys, facetracks, facetracks.output.result_files as files\n"
+    code += "files.write_results(facetracks.load(sys.argv[1]))\nsys.exit('jinja2' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, out], check=False).returncode == 0
+    assert (out / "report.html").stat().st_mtime_ns == written
+
+
+def test_portraits_are_limited_but_every_track_is_explained(demo_run, monkeypatch):
+    monkeypatch.setattr("facetracks.output.report.sections._FACES_IN_ROW", 1)
+    show = facetracks.load(demo_run).shows[0]
+    data = report_page.Sections(show).data(portraits=2)
+    assert len(data["portraits"]) < len(data["why"]) == len(show.episodes[0].tracks)

@@ -1,0 +1,139 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import facetracks
+from facetracks.demo import SETTINGS
+from facetracks.errors import FacetracksError
+from facetracks.review.check import Check, truth_path, wilson
+from facetracks.review.editions import Stale, TrackRef
+from facetracks.review.questions import questions
+from facetracks.review.session import Session, track_ref
+
+SHOW = "Harbour Cafe"
+
+
+def names(session):
+    return [track.name for track in session.result().tracks]
+
+
+def refs(session, name):
+    (episode,) = session.result().episodes
+    return [track_ref(episode, track.index) for track in episode.tracks if track.name == name]
+
+
+def test_a_name_spreads_and_its_undoing_takes_all_back(session):
+    before, (first, second) = names(session), refs(session, "unknown")
+    outcome = session.name(SHOW, [first], "  Eve   Ray ")
+    assert names(session)[first.index] == names(session)[second.index] == "Eve Ray"
+    assert [(change.row, change.old_name) for change in outcome.changes] == [(second.index, "unknown")]
+    assert names(Session(session.out)) == names(session)
+    session.undo(SHOW, outcome.action)
+    assert names(session) == before
+    with pytest.raises(Stale):
+        session.undo(SHOW, outcome.action)
+
+
+def test_the_model_never_overrules_and_known_names_keep_their_spelling(session):
+    first, second, *_ = refs(session, "Ada")
+    session.name(SHOW, [first], "bRUNO")
+    session.name(SHOW, [second], "Unknown")
+    assert [names(session)[track.index] for track in (first, second)] == ["Bruno", "unknown"]
+
+
+def test_a_merge_takes_faces_and_speech_and_can_be_undone(session):
+    before = names(session)
+    outcome = session.merge(SHOW, "Ada", "Cleo")
+    assert names(session) == ["Cleo" if name == "Ada" else name for name in before]
+    assert "Ada" not in {line.speaker for line in session.result().episodes[0].speech}
+    with pytest.raises(FacetracksError, match="was merged into Cleo"):
+        session.name(SHOW, refs(session, "Bruno"), "Ada")
+    session.undo(SHOW, outcome.action)
+    assert names(session) == before
+
+
+def test_not_a_face_leaves_the_result(session):
+    count, track = len(names(session)), refs(session, "unknown")[0]
+    session.not_face(SHOW, [track])
+    assert len(names(session)) == count - 1
+    assert track.index not in {question.row for question in questions(session.show(SHOW))}
+
+
+def test_a_stale_page_corrects_the_face_that_it_showed_or_nothing(session):
+    ada, bruno = refs(session, "Ada")[1], refs(session, "Bruno")[1]
+    count, starts = len(names(session)), [track.start for track in session.result().tracks]
+    first = session.split(SHOW, ada, starts[ada.index] + 1)
+    ada_half = track_ref(session.result().episodes[0], count)
+    session.split(SHOW, bruno, starts[bruno.index] + 1)
+    bruno_half = track_ref(session.result().episodes[0], count + 1)
+    with pytest.raises(Stale):
+        session.name(SHOW, [ada], "Eve")  # Now two tracks.
+    session.undo(SHOW, first.action)  # Bruno's half takes the number of Ada's.
+    with pytest.raises(Stale):
+        session.name(SHOW, [ada_half], "Eve")
+    session.name(SHOW, [bruno_half], "Finn")
+    (corrected,) = (track for track in session.result().tracks if track.source == "correction")
+    assert (corrected.name, corrected.start) == ("Finn", pytest.approx(starts[bruno.index] + 1))
+
+
+@pytest.mark.parametrize("name", ["", "  ", "a" * 101, "a\x1b[0m", "\ud800"])
+def test_an_unusable_name_saves_nothing(session, name):
+    with pytest.raises(FacetracksError, match="A name needs"):
+        session.name(SHOW, refs(session, "Ada"), name)
+    assert not session.corrections.path.exists()
+
+
+def test_a_split_must_fall_inside_its_track(session):
+    track = session.result().tracks[3]
+    for time in (track.start, track.end + 1, float("nan")):
+        with pytest.raises(FacetracksError, match="inside this track"):
+            session.split(SHOW, track_ref(session.result().episodes[0], 3), time)
+
+
+def test_without_texts_the_people_who_recur_are_asked_about_first(out):
+    for text in [*(out / "episode").glob("*.srt"), *(out / "episode").glob("*.txt")]:
+        text.unlink()
+    show = facetracks.identify(out / "episode", out, settings=SETTINGS).shows[0]
+    assert "Nobody could be named" in (out / "report.html").read_text("utf-8")
+    assert show.naming.cluster[questions(show)[0].row] == 1
+
+
+def test_questions_follow_doubt_and_conflict_and_spare_what_is_answered(session):
+    show = session.show(SHOW)
+    alone = replace(show.naming, appearance=np.arange(len(show.evidence)), weak_label=show.naming.weak_label.copy())
+    alone.confidence[:], alone.cluster[:] = 1, 0
+    alone.confidence[[2, 4]], alone.source[4], alone.weak_label[3] = 0.5, "correction", "Cleo"
+    asked = [one for one in questions(replace(show, naming=alone)) if alone.name[one.row] != "unknown"]
+    assert [question.row for question in asked] == [2, 3]
+    assert asked[1].reason == "Seems to speak a line of Cleo"
+
+
+def test_wilson_matches_scipy():
+    from scipy.stats import binomtest
+
+    for right, count in [(0, 5), (9, 10), (50, 50), (81, 263)]:
+        assert wilson(right, count) == pytest.approx(binomtest(right, count).proportion_ci(method="wilson"), abs=1e-6)
+
+
+def test_a_check_scores_as_evaluate_does_and_changes_no_name(session):
+    check, (episode,), before, asked = Check(session), session.result().episodes, names(session), []
+    for turn in range(11):
+        asked.append(row := check.tally(session.show(SHOW)).next_row)
+        check.answer(SHOW, track_ref(episode, row), {0: None, 1: "=1+1", 2: "Nobody"}.get(turn, before[row]))
+    tally = Check(Session(session.out)).tally(session.show(SHOW))
+    assert len(set(asked)) == 11
+    assert asked != sorted(asked)
+    assert (tally.right, tally.answered, tally.left_out) == (8, 10, 1)
+    figures = facetracks.evaluate(session.out, truth_path(episode), save=False).figures
+    assert (figures["tracks"], figures["track_accuracy"]) == (10, 80)
+    assert ",'=1+1" in truth_path(episode).read_text()
+    assert names(Session(session.out)) == before
+    check.undo(tally.last_action)
+    assert check.tally(session.show(SHOW)).next_row == asked[-1]
+
+
+def test_an_unknown_edition_or_track_is_stale(session):
+    for track in (TrackRef("other", 0), refs(session, "Ada")[0]._replace(index=-1)):
+        with pytest.raises(Stale):
+            session.not_face(SHOW, [track])
