@@ -1,5 +1,7 @@
 """Ordinary classifiers on the same weak labels, to set beside the joint loss."""
 
+import warnings
+
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
@@ -13,7 +15,8 @@ from facetracks.nouns import UNKNOWN
 BASELINES = ("nearest neighbour", "SVM", "random forest", "label spreading")
 _MAX_LABELLED = 1000  # More changes little, and would take a season's study from seconds to minutes.
 _MAX_UNLABELLED = 2000
-_NEIGHBOURS = 10
+_NEIGHBOURS = 3, 10  # Fewest and most. In a short video, ten would outnumber a small part's tracks.
+_TRACKS_PER_NEIGHBOUR = 20
 
 
 def baseline_names(material: Material, vectors: np.ndarray) -> dict[str, np.ndarray]:
@@ -33,11 +36,21 @@ def baseline_names(material: Material, vectors: np.ndarray) -> dict[str, np.ndar
     order = order[np.argsort(np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order]), kind="stable")]
     X, y = vectors[labelled[order[:_MAX_LABELLED]]], numbers[order[:_MAX_LABELLED]]
     unlabelled = vectors[rng.permutation(np.flatnonzero(written == ""))[:_MAX_UNLABELLED]]
-    spreading = LabelSpreading(kernel="knn", n_neighbors=min(_NEIGHBOURS, len(X)), alpha=0.5, max_iter=100)
-    models = (
-        KNeighborsClassifier(1).fit(X, y),
-        LinearSVC(random_state=0).fit(X, y),
-        RandomForestClassifier(random_state=0).fit(X, y),
-        spreading.fit(np.vstack([X, unlabelled]), np.append(y, np.full(len(unlabelled), -1))),
-    )
-    return {baseline: names[model.predict(vectors)] for baseline, model in zip(BASELINES, models, strict=True)}
+    models = KNeighborsClassifier(1), LinearSVC(random_state=0), RandomForestClassifier(random_state=0)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")  # Many characters have a single label.
+        answers = [model.fit(X, y).predict(vectors) for model in models]
+        answers.append(_spread_labels(X, y, unlabelled, vectors, answers[0]))
+    return {baseline: names[answer] for baseline, answer in zip(BASELINES, answers, strict=True)}
+
+
+def _spread_labels(
+    X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray, vectors: np.ndarray, nearest: np.ndarray
+) -> np.ndarray:
+    """A track that no label reaches through the graph keeps its `nearest` label."""
+    rows, labels = np.vstack([X, unlabelled]), np.append(y, np.full(len(unlabelled), -1))
+    neighbours = min(int(np.clip(len(rows) // _TRACKS_PER_NEIGHBOUR, *_NEIGHBOURS)), len(rows))
+    model = LabelSpreading(kernel="knn", n_neighbors=neighbours, alpha=0.5, max_iter=100)
+    with np.errstate(invalid="ignore"):
+        probabilities = model.fit(rows, labels).predict_proba(vectors)
+    return np.where(np.isnan(probabilities[:, 0]), nearest, model.classes_[probabilities.argmax(axis=1)])

@@ -1,6 +1,7 @@
 """The table of methods, and the sweeps over the loss's weights and over label noise."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -63,10 +64,10 @@ def compare_methods(material: Material, settings: NamingSettings, marker: Marker
             answers[method, options.metric] = np.where(kept, plain.name, names), names
 
     def figures(names: np.ndarray, first: np.ndarray, counted: np.ndarray, right: np.ndarray) -> Figures:
-        accuracy = (share(right), bootstrap_interval(right)) if len(right) else (None, None)
+        accuracy, interval = (share(right), bootstrap_interval(right)) if len(right) else (None, None)
         broken = violated(material.evidence, names, counted)
         changed = int((names != first)[counted].sum())
-        return Figures(*accuracy, changed, len(broken["cannot-link"]), len(broken["must-link"]))
+        return Figures(accuracy, interval, changed, len(broken["cannot-link"]), len(broken["must-link"]))
 
     first, first_alone = answers[LABELLED_ONLY, "none"]
     cast = material.in_episodes & (material.name(settings).name != UNKNOWN)
@@ -85,7 +86,7 @@ def compare_methods(material: Material, settings: NamingSettings, marker: Marker
 
 def sweep_weight(material: Material, settings: NamingSettings, marker: Marker, weight: str) -> list[Point]:
     """Vary `mu` or `gamma`, with the rest of the loss as it is."""
-    values = sorted({*SWEPT_WEIGHTS[weight], getattr(settings, weight)})
+    values: list[Any] = sorted({*SWEPT_WEIGHTS[weight], getattr(settings, weight)})
     usual = material.name(settings)
     return [_point(value, [material.name(replace(settings, **{weight: value}))], usual, marker) for value in values]
 

@@ -1,5 +1,6 @@
 """Which tracks a term of the loss renames and through which constraint, and which constraints the names break."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from facetracks.settings import NamingSettings
 
 _NOBODY = -1
 _ROWS_AT_ONCE = 256
-_INDIRECT = "no constraint of its own: the term changed what was learnt of the characters"
+_INDIRECT = "indirect: the term changed what was learnt of the characters"
 _MUST_REASONS = {"thread": "one place in a repeated shot", "face": "alike faces", "attire": "alike hair and clothes"}
 
 
@@ -113,6 +114,7 @@ class Inspection:
 
 
 Causes = dict[int, tuple[int, str]]  # By row: the other track, and the constraint in words.
+Strength = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # Of links, from their two ends and numbers.
 
 
 @dataclass(frozen=True)
@@ -124,18 +126,20 @@ class _Change:
     after: np.ndarray
     in_episodes: np.ndarray
 
-    def best_links(self, pairs: np.ndarray, wanted: np.ndarray, strength: np.ndarray) -> list[tuple[int, int, int]]:
-        """Row, partner and link: each flipped track's strongest link to a track that now has its `wanted` name."""
+    def best_links(self, pairs: np.ndarray, strength: Strength) -> list[tuple[int, int, int]]:
+        """Row, partner and link: each flipped track's strongest link, among those of a strength above 0."""
         own, other = np.vstack([pairs, pairs[:, ::-1]]).T
         link = np.tile(np.arange(len(pairs)), 2)
-        fits = np.flatnonzero(np.isin(own, self.rows) & (self.after[other] == wanted[own]))
+        values = strength(own, other, link)
+        fits = np.flatnonzero(np.isin(own, self.rows) & (values > 0))
         steady = self.before[other] == self.after[other]  # One that flipped too is a poorer witness.
-        best = fits[best_in_group((strength[link] + 0.5 * steady)[fits], own[fits])]
+        best = fits[best_in_group((values + 0.5 * steady)[fits], own[fits])]
         return list(zip(own[best].tolist(), other[best].tolist(), link[best].tolist(), strict=True))
 
     def nearest(self, among: np.ndarray, cause: str) -> Causes:
         """For tracks that gained a name: the most alike of `among` that had it all along."""
-        steady, causes = among & self.in_episodes & (self.before == self.after), {}
+        steady = among & self.in_episodes & (self.before == self.after)
+        causes: Causes = {}
         for name in set(self.after[self.rows].tolist()) - {UNKNOWN}:
             rows, others = self.rows[self.after[self.rows] == name], np.flatnonzero(steady & (self.after == name))
             faces = self.naming.vector[others].astype(np.float32)
@@ -154,17 +158,25 @@ def _by_metric(change: _Change) -> Causes:
 
 
 def _by_cannot_link(change: _Change) -> Causes:
-    pairs = change.evidence.cannot_link
-    links = change.best_links(pairs, change.before, np.zeros(len(pairs)))
-    cause = "cannot-link: on screen with a track that has its old name"
-    return {row: (other, cause) for row, other, _ in links if change.before[row] != UNKNOWN}
+    before, after = change.before, change.after
+
+    def strength(own: np.ndarray, other: np.ndarray, _: np.ndarray) -> np.ndarray:
+        return (after[other] != UNKNOWN) * (after[other] != after[own]) * (1 + (after[other] == before[own]))
+
+    return {
+        row: (other, f"cannot-link: on screen with {'its old name' if after[other] == before[row] else 'a rival name'}")
+        for row, other, _ in change.best_links(change.evidence.cannot_link, strength)
+    }
 
 
 def _by_must_link(change: _Change) -> Causes:
-    evidence = change.evidence
-    strength = evidence.must_firm + 0.4 * evidence.must_weight / (1 + evidence.must_weight)
+    evidence, after = change.evidence, change.after
+    firmness = 1 + evidence.must_firm + 0.4 * evidence.must_weight / (1 + evidence.must_weight)
+    links = change.best_links(
+        evidence.must_link, lambda own, other, link: firmness[link] * (after[own] == after[other])
+    )
     causes = {}
-    for row, other, link in change.best_links(evidence.must_link, change.after, strength):
+    for row, other, link in links:
         reason = str(evidence.must_reason[link])
         kind = "must-link" if evidence.must_firm[link] else "loose must-link"
         causes[row] = other, f"{kind}: {_MUST_REASONS.get(reason, reason)}"

@@ -53,7 +53,7 @@ def _grouped(show: "ShowStudy") -> dict[tuple[str, str], list[Flip]]:
 
 
 def _portraits(material: Material, faces: Sequence[Face | None]) -> dict[tuple[str, int], bytes]:
-    portraits = {}
+    portraits: dict[tuple[str, int], bytes] = {}
     for episode in material.episodes:
         if wanted := {face.index for face in faces if face and face.episode == episode.name}:
             footage = episode.footage()

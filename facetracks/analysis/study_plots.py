@@ -38,7 +38,7 @@ def _loss_plot(loss: dict[str, list[float]]) -> bytes:
         total.plot(loss.get("total", []), ".-", color="black")
         terms.set(title="Each term, times its weight", ylabel="Loss")
         total.set_title("Their sum")
-        terms.figure.legend(loc="outside lower center", ncols=len(loss))
+        terms.figure.legend(loc="outside lower center", ncols=len(COLOURS))
         for axes in (terms, total):
             axes.set(xlabel="Iteration, from the labelled solution", ylim=(0, None))
             axes.locator_params(axis="x", integer=True)
@@ -50,8 +50,8 @@ def _weights_plot(sweeps: dict[str, list[Point]], settings: NamingSettings, meas
     def draw(*panels: Any) -> None:
         for axes, (weight, points) in zip(panels, sweeps.items(), strict=True):
             values = [point.value for point in points]
-            for (judge, label), colour in zip(JUDGES.items(), COLOURS, strict=False):
-                axes.plot([getattr(point, judge)[0] for point in points], "o-", color=colour, label=label)
+            for (judge, label), colour, line in zip(JUDGES.items(), COLOURS, ("o-", "x:"), strict=False):
+                axes.plot([getattr(point, judge)[0] for point in points], line, color=colour, label=label)
             axes.axvline(values.index(getattr(settings, weight)), color=GREY, linestyle="--", label="In use")
             axes.set_xticks(range(len(values)), [f"{value:g}" for value in values])
             axes.set_xlabel(weight)
@@ -79,7 +79,8 @@ def _noise_plot(sweeps: dict[str, list[Point]], measure: str) -> bytes:
 
 def _scale(axes: Any, measure: str) -> None:
     """At least ten points high, so that a single track does not look like a cliff."""
-    axes.set(ylabel=measure, ylim=(min(axes.get_ylim()[0], 90), 100.5))
+    lowest = min(axes.get_ylim()[0], 90)
+    axes.set(ylabel=measure, ylim=(lowest, 100 + 0.04 * (100 - lowest)))
 
 
 def _metric_plot(material: Material, settings: NamingSettings) -> bytes:

@@ -1,6 +1,6 @@
 """The full loss against the labelled term alone, as more and more weak labels are corrupted.
 
-    python pipelines/benchmarks/label_noise.py DATA [--out FOLDER]
+    python pipelines/benchmarks/label_noise.py DATA [--out FOLDER] [--config FILE]
 
 DATA holds drama/, sitcom/, truth/ and models/. The runs are kept in FOLDER, so that only the first decodes video.
 Both losses get the same corrupted labels, and the gain's 95% interval is over seeds.
@@ -31,13 +31,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, default=Path("facetracks-out"))
-    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--config", type=Path)
+    parser.add_argument("--seeds", type=int, default=40)
     options = parser.parse_args()
+    settings = facetracks.Settings.read(options.config) if options.config else facetracks.Settings()
 
     print("| Show | Corrupted | Pipeline: labelled only | full | gain | Classifier: labelled only | full | gain |")
     print("|---" * 8 + "|")
     for name in SHOWS:
-        result = facetracks.identify(options.data / name, options.out / name, models=options.data / "models")
+        models = options.data / "models"
+        result = facetracks.identify(options.data / name, options.out / name, settings=settings, models=models)
         material = Material.of_show(result.shows[0])
         files, _ = pair_truth(options.data / "truth", [episode.name for episode in result.episodes])
         curves = sweep_noise(material, result.settings.naming, Marker.read(material, files), SHARES, options.seeds)

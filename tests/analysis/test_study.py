@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import facetracks
+from facetracks.analysis.baselines import baseline_names
 from facetracks.analysis.comparison import bootstrap_interval
 from facetracks.analysis.flips import Inspection, violated
 from facetracks.analysis.study_page import write_page
@@ -145,3 +146,12 @@ def test_each_step_of_the_toy_problem_mends_what_it_should(seed):
     first_class = problem.classes == 0
     assert unlabelled[first_class].mean() > labelled[first_class].mean()
     assert unlabelled.mean() < 0.92 < 0.97 < linked.mean()
+
+
+@pytest.mark.filterwarnings("error")
+def test_baselines_name_tracks_that_no_label_reaches(show):
+    vectors = np.repeat(np.eye(3), 12, axis=0) + np.random.default_rng(0).normal(0, 0.01, (36, 3))
+    evidence = Evidence.of_faces("neural", vectors, np.zeros((36, 4)))
+    material = Material(show.episodes, np.array([0, 36]), evidence, {0: "Ada", 12: "Bo", 24: "unknown"}, {"Bo": "Cy"})
+    for names in baseline_names(material, vectors).values():
+        assert (names[0], names[12], set(names)) == ("Ada", "Cy", {"Ada", "Cy"})
