@@ -83,7 +83,7 @@ class NamingSettings(_Checked):
     gamma: float = _between(1.0, 0, 1000)
     eta: float = _between(1.0, 0, 1000)
     # Higher smooths the classifier, and trusts single labels less.
-    weight_decay: float = _between(0.001, 0, 1000)
+    weight_decay: float = _between(0.002, 0, 1000)
     # The share of weak labels taken to be wrong. Higher lets the other tracks overrule a label sooner.
     label_noise: float = _between(0.1, 0, 0.9)
     # The classifier's say in which character a face is, beside its likeness to each character's look.

@@ -14,10 +14,11 @@ from scipy.special import expit
 from facetracks.arrays import unit
 from facetracks.naming.appearances import Appearances
 
-_MIN_LABEL = 0.2
+_MIN_LABEL = 0.01
 _LABELS_PER_NAME = 300
 _MIN_SUPPORT = 0.05  # In sure labels.
 _MIN_FURTHER_SUPPORT = 2.5  # Lower finds rarer looks, and strangers who often listen.
+_SURE_LABEL = 5.0  # The log-odds of one sure label.
 _ANSWER_SUPPORT = 3.0
 _SAME, _TAKEN, _SOFTNESS = 3.2, 3.6, 0.36  # In multiples of chance.
 
@@ -37,7 +38,12 @@ def find_looks(appearances: Appearances, vectors: np.ndarray, chance: float) -> 
     order = order[labels.data[order] > _MIN_LABEL]
     order = order[np.arange(len(order)) - np.searchsorted(labels.col[order], labels.col[order]) < _LABELS_PER_NAME]
     rows, names = labels.row[order], labels.col[order]
-    votes = np.where(labels.data[order] > 1, _ANSWER_SUPPORT, labels.data[order] ** 2)
+    if not len(order):
+        return Looks(np.zeros(0, int), csr_array((len(vectors), 0)))
+    # An appearance that speaks many lines casts more than one vote, and a stray rival label does not silence it.
+    lines = (appearances.spoken[rows, names] / _SURE_LABEL).clip(min=0)
+    votes = np.maximum(labels.data[order] ** 2, 1.5 * lines**2 / (1 + lines))
+    votes[labels.data[order] > 1] = _ANSWER_SUPPORT
     faces, free = vectors[rows], np.ones(len(rows))
 
     def commonest_face(name: int) -> tuple[float, slice, np.ndarray]:
