@@ -151,12 +151,11 @@ def cast_names(show: ShowResult) -> set[str]:
 
 def spelled(show: ShowResult, typed: str, replacing: str = "") -> str:
     """The name as the show already spells it, if only letter case or spaces differ."""
+    if typed in (cast := cast_names(show)):
+        return typed
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not 0 < len(name) <= MAX_NAME_LENGTH or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise FacetracksError(f"A name needs 1 to {MAX_NAME_LENGTH} characters, and no control characters")
-    cast = cast_names(show)
-    if name in cast:
-        return name
     name = {known.casefold(): known for known in sorted({UNKNOWN, *cast} - {replacing})}.get(name.casefold(), name)
     if name in show.merged and show.merged[name] != replacing:
         raise FacetracksError(f"{name} was merged into {show.merged[name]}; undo that first, or use that name")

@@ -73,12 +73,12 @@ class Corrections:
         where = ""
         try:
             content = json.loads(read_text(self.path, max_bytes=MAX_BYTES))
-            if content["format"] > FORMAT:
+            if int(content["format"]) > FORMAT:
                 raise InputError(self.path, "was written by a newer facetracks; upgrade to open it")
             last = int(content.get("last_action", 0))
             for number, entry in enumerate(content["corrections"], 1):
                 where = f"correction {number}: "
-                known.append(_checked(Correction(**entry)))
+                known.append(_checked(Correction(**entry | {"kind": str(entry["kind"]).strip().lower()})))
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(self.path, f"cannot be read ({where}{cause}); mend it or move it away") from error

@@ -2,13 +2,16 @@ import shutil
 import subprocess
 import sys
 
+import av
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import facetracks
-from facetracks.demo import truth_file
+from facetracks.demo import SETTINGS, truth_file
 from facetracks.output.report import page as report_page
 from facetracks.output.result_files import write_results
+from facetracks.review.server import serving
 from facetracks.review.session import Session, track_ref
 from tests.browsing import AWKWARD_NAMES, chromium, tab
 
@@ -74,6 +77,21 @@ def test_studies_are_shown_and_said_to_be_old_or_unreadable(out):
     for damaged in ("{", '{"format": 1, "result_key": null}'):
         (out / "evaluation.json").write_text(damaged)
         assert "evaluation.json cannot be read" in report(out)
+
+
+def test_a_video_without_faces_has_a_report_and_a_review_page(browser, tmp_path):
+    (tmp_path / "videos").mkdir()
+    with av.open(str(tmp_path / "videos" / "Blank.mp4"), "w") as video:
+        stream = video.add_stream("libx264", 10, width=160, height=96)
+        for frame in [*(av.VideoFrame.from_ndarray(np.zeros((96, 160, 3), np.uint8)) for _ in range(10)), None]:
+            video.mux(stream.encode(frame))
+    facetracks.identify(tmp_path / "videos", tmp_path / "out", settings=SETTINGS)
+    with serving(tmp_path / "out") as address, tab(browser, address) as page:
+        expect(page.locator("main")).to_contain_text("Nothing is in doubt")
+        page.get_by_text("Check accuracy").click()
+        expect(page.locator(".score")).to_contain_text("0 tracks answered")
+        page.goto(address + "report.html")
+        expect(page.locator("details.episode")).to_contain_text("No face was found in this video")
 
 
 def test_an_unchanged_report_is_not_made_again(out):

@@ -81,7 +81,8 @@ class Sections:
             entry["speech"] = _speech(episode)
         rows = list(self.tracks)
         why = dict(zip(rows, explain(self.show, rows), strict=True))
-        shown = [row for group in (*self.cast, *self.strangers) for row in group.faces]
+        shown = [row for character in self.cast for row in character.faces]
+        shown += [row for stranger in self.strangers for row in stranger.faces]
         shown += [question.row for question in self.questions]
         cited = Counter(neighbour.row for explanation in why.values() for neighbour in explanation.nearest)
         others = sorted(rows, key=lambda row: -self.tracks[row].seconds - cited[row])[:portraits]

@@ -78,11 +78,11 @@ function historyList() {
 
 function drawView() {
   if (page.view.kind === "history") return fill($("view"), historyList());
-  const reasons = new Map(page.show.questions.map(([row, tracks, reason]) => [row, tracks > 1 ? `${reason} · ${tracks} tracks` : reason]));
+  const reasons = new Map(page.show.questions.map(([row, tracks, reason]) => [row, tracks > 1 ? `${reason} · ${tracks}\u00a0tracks` : reason]));
   const card = (track) => {
     const answered = track.source === "correction";
     const note = answered ? "✓ Your answer" : reasons.get(track.row) ?? `${percent(track.confidence)} sure`;
-    const node = page.show.face(track, { onclick: (event) => clickCard(track, event), note, title: [page.show.dot(track.name), label(track)] });
+    const node = page.show.face(track, { onclick: (event) => clickCard(track, event), note, title: [track.name !== UNKNOWN && page.show.dot(track.name), label(track)] });
     node.classList.toggle("answered", answered);
     return node;
   };
