@@ -46,6 +46,7 @@ class EpisodeResult:
     record: EpisodeRecord
     tracks: list[Track] = field(repr=False)  # Without those that the user marked as not a face.
     first_row: int  # Track `index` is row `first_row + index` of its show's evidence and naming.
+    unplaced_corrections: int  # The user's corrections that fit none of the present tracks.
     store: Store = field(repr=False)
     splits: tuple[Correction, ...] = field(repr=False)
     merged: dict[str, str] = field(repr=False)

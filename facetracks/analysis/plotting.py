@@ -1,14 +1,12 @@
 """What all plots share, and the reliability plot. Plots are PNG bytes, drawn without a window or global state."""
 
 import io
-import os
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from facetracks.analysis.scores import ReliabilityBin
+from facetracks.matplotlib_home import keep_matplotlib_in_cache
 
 # Okabe and Ito's colours, which stay apart for most colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
@@ -26,8 +24,7 @@ _STYLE = {
 
 def draw_png(draw: Callable[..., None], columns: int = 1, rows: int = 1, *, dpi: int = 110, **shared: Any) -> bytes:
     """Calls `draw` with the axes of each panel, row by row."""
-    # Left alone, matplotlib makes itself a folder among the user's configuration files.
-    os.environ.setdefault("MPLCONFIGDIR", str(user_cache_path("facetracks") / "matplotlib"))
+    keep_matplotlib_in_cache()
     from matplotlib import style
     from matplotlib.figure import Figure
 

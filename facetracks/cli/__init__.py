@@ -13,8 +13,8 @@ from facetracks.cli.export import export
 from facetracks.cli.import_elan import import_elan
 from facetracks.cli.label import label
 from facetracks.cli.models import models
-from facetracks.cli.review import review
 from facetracks.cli.render import render
+from facetracks.cli.review import review
 from facetracks.cli.run import run
 from facetracks.cli.terminal import say
 from facetracks.errors import FacetracksError

@@ -33,11 +33,12 @@ def print_pairings(library: "Library") -> None:
 def print_summary(result: "Result") -> None:
     for show in result.shows:
         for episode in show.episodes:
-            record = episode.record
-            for note in filter(
-                None, (*record.warnings, record.time_correction and f"{episode.name}: {record.time_correction}")
-            ):
-                say(note)
+            for warning in episode.record.warnings:
+                say(warning)
+            if episode.record.time_correction:
+                say(f"{episode.name}: {episode.record.time_correction}")
+            if unplaced := episode.unplaced_corrections:
+                say(f"{episode.name}: {unplaced} of your corrections fit no track now; they are kept")
         for merge in show.merges:
             say(merge)
         _print_screen_time(show)

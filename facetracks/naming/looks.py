@@ -12,14 +12,15 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from facetracks.arrays import unit
-from facetracks.naming.appearances import Appearances
+from facetracks.naming.appearances import RELIABILITY_PRIOR, Appearances, reliability
 
 _MIN_LABEL = 0.01
 _LABELS_PER_NAME = 300
 _MIN_SUPPORT = 0.05  # In sure labels.
 _MIN_FURTHER_SUPPORT = 2.5  # Lower finds rarer looks, and strangers who often listen.
 _SURE_LABEL = 5.0  # The log-odds of one sure label.
-_ANSWER_SUPPORT = 3.0
+# A user's answer on a clear face founds a look by itself. A look founded on a poor one would draw in other poor faces.
+_ANSWER_RELIABILITIES, _ANSWER_VOTES = (0.45, 0.65), (1.0, 3.0)
 _SAME, _TAKEN, _SOFTNESS = 3.2, 3.6, 0.36  # In multiples of chance.
 
 
@@ -43,7 +44,9 @@ def find_looks(appearances: Appearances, vectors: np.ndarray, chance: float) -> 
     # An appearance that speaks many lines casts more than one vote, and a stray rival label does not silence it.
     lines = (appearances.spoken[rows, names] / _SURE_LABEL).clip(min=0)
     votes = np.maximum(labels.data[order] ** 2, 1.5 * lines**2 / (1 + lines))
-    votes[labels.data[order] > 1] = _ANSWER_SUPPORT
+    answered = labels.data[order] > 1
+    clarity = reliability(appearances.traits[rows[answered]], RELIABILITY_PRIOR)
+    votes[answered] = np.interp(clarity, _ANSWER_RELIABILITIES, _ANSWER_VOTES)
     faces, free = vectors[rows], np.ones(len(rows))
 
     def commonest_face(name: int) -> tuple[float, slice, np.ndarray]:

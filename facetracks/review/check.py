@@ -16,11 +16,12 @@ from facetracks.nouns import UNKNOWN
 from facetracks.output.result_files import csv_file
 from facetracks.results import EpisodeResult, ShowResult
 from facetracks.review.editions import TrackRef, correction_in, edition_of
-from facetracks.review.session import Session, spelled
+from facetracks.review.session import Session
 from facetracks.store.corrections import Correction, Corrections, Place
 from facetracks.store.stages import fingerprint
 from facetracks.tables import write_table
 from facetracks.text.names import name_key
+from facetracks.typed_names import spelled
 
 _Z_95 = 1.959964
 

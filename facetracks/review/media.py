@@ -5,10 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from facetracks.containers import open_container
 from facetracks.errors import InputError
 from facetracks.output.render.encoding import encode
 from facetracks.results import EpisodeResult
-from facetracks.sound.streams import open_container
 
 CLIP_SECONDS = 8  # Longer clips take longer to start, and pause less often.
 _CLIP_HEIGHT = 540

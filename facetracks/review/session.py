@@ -1,7 +1,6 @@
 """A run under review: its present result, and what the user can do to it."""
 
 import threading
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +8,13 @@ from pathlib import Path
 from facetracks.errors import FacetracksError
 from facetracks.evidence.answers import places_of, tracks_at
 from facetracks.footage import Footage
-from facetracks.nouns import UNKNOWN
 from facetracks.results import EpisodeResult, Result, ShowResult
 from facetracks.review.editions import Editions, Stale, TrackRef, correction_in, edition_of
 from facetracks.running.naming import load
 from facetracks.store.corrections import Correction, Corrections, Kind, Place
 from facetracks.store.stages import Store, fingerprint
+from facetracks.typed_names import cast_names, spelled
 
-MAX_NAME_LENGTH = 100
 _SAME_SPAN_SECONDS = 0.3
 
 
@@ -141,25 +139,6 @@ def _changes(before: ShowResult, after: ShowResult) -> list[Change]:
             if (was := old.get(track.index)) and was.name != track.name and was.start == track.start
         ]
     return changes
-
-
-def cast_names(show: ShowResult) -> set[str]:
-    """Everybody who speaks or has a face."""
-    speakers = (show.merged.get(name, name) for name in show.evidence.names.tolist())
-    return {*speakers, *show.naming.name.tolist()} - {UNKNOWN}
-
-
-def spelled(show: ShowResult, typed: str, replacing: str = "") -> str:
-    """The name as the show already spells it, if only letter case or spaces differ."""
-    if typed in (cast := cast_names(show)):
-        return typed
-    name = unicodedata.normalize("NFC", " ".join(typed.split()))
-    if not 0 < len(name) <= MAX_NAME_LENGTH or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-        raise FacetracksError(f"A name needs 1 to {MAX_NAME_LENGTH} characters, and no control characters")
-    name = {known.casefold(): known for known in sorted({UNKNOWN, *cast} - {replacing})}.get(name.casefold(), name)
-    if name in show.merged and show.merged[name] != replacing:
-        raise FacetracksError(f"{name} was merged into {show.merged[name]}; undo that first, or use that name")
-    return name
 
 
 def track_ref(episode: EpisodeResult, index: int) -> TrackRef:

@@ -11,8 +11,9 @@ from facetracks.output.report.show_data import show_data
 from facetracks.results import ShowResult
 from facetracks.review.editions import edition_of
 from facetracks.review.questions import doubts, questions
-from facetracks.review.session import Session, cast_names
+from facetracks.review.session import Session
 from facetracks.store.corrections import Correction
+from facetracks.typed_names import cast_names
 
 BOX_SECONDS = 20
 

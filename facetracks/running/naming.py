@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from facetracks.cast import Cast
-from facetracks.evidence.answers import NOT_A_FACE, find_answers, split_tracks
+from facetracks.evidence.answers import NOT_A_FACE, find_answers, split_tracks, tracks_at
 from facetracks.evidence.table import Evidence
 from facetracks.naming.outcome import Naming
 from facetracks.nouns import UNKNOWN, Track
@@ -52,10 +53,12 @@ def _name_show(
 
     keys = [stage_key("evidence", r.watched.footage_key, r.script_key, s) for r, s in zip(records, splits, strict=True)]
     answers: dict[int, str] = {}
-    parts, first_rows = [], [0]
+    parts, first_rows, unplaced = [], [0], []
     for record, key, made, cuts in zip(records, keys, own, splits, strict=True):
         parts.append(store.remember(key, Evidence, partial(_gather, store, record, cuts)))
-        answers |= {first_rows[-1] + track: answer for track, answer in _answers(store, record, made)}
+        found, lost = _answers(store, record, made)
+        answers |= {first_rows[-1] + track: answer for track, answer in found}
+        unplaced.append(lost)
         first_rows.append(first_rows[-1] + len(parts[-1]))
     not_faces = {row for row, answer in answers.items() if answer == NOT_A_FACE}
     answers |= dict.fromkeys(not_faces, UNKNOWN)
@@ -76,15 +79,12 @@ def _name_show(
 
     key = stage_key("naming", keys, run.shows[name].example_keys, run.settings.naming, sorted(answers.items()), merged)
     naming = store.remember(key, Naming, name_anew)
-    episodes = [
-        EpisodeResult(
-            record, _tracks(record, evidence, naming, range(first, stop), not_faces), first, store, cuts, merged
-        )
-        for record, first, stop, cuts in zip(records, first_rows, first_rows[1:], splits, strict=False)
-    ]
-    return ShowResult(name, episodes, run.shows[name].merges, evidence, naming, answers, merged), fingerprint(
-        key, sorted(not_faces)
-    )
+    episodes = []
+    for record, (first, stop), cuts, lost in zip(records, pairwise(first_rows), splits, unplaced, strict=True):
+        tracks = _tracks(record, evidence, naming, range(first, stop), not_faces)
+        episodes.append(EpisodeResult(record, tracks, first, lost, store, cuts, merged))
+    show = ShowResult(name, episodes, run.shows[name].merges, evidence, naming, answers, merged)
+    return show, fingerprint(key, sorted(not_faces))
 
 
 def _gather(store: Store, record: EpisodeRecord, splits: Sequence[Correction]) -> Evidence:
@@ -94,13 +94,16 @@ def _gather(store: Store, record: EpisodeRecord, splits: Sequence[Correction]) -
     return gather_evidence(footage, record.speech(store), halves)
 
 
-def _answers(store: Store, record: EpisodeRecord, corrections: list[Correction]) -> list[tuple[int, str]]:
-    def find() -> list[tuple[int, str]]:
-        return list(find_answers(split_tracks(record.watched.footage(store), corrections)[0], corrections).items())
+def _answers(store: Store, record: EpisodeRecord, corrections: list[Correction]) -> tuple[list[tuple[int, str]], int]:
+    """The user's answers by track, and how many corrections fit no track."""
 
-    return (
-        store.remember_json(stage_key("answers", record.watched.footage_key, corrections), find) if corrections else []
-    )
+    def find() -> tuple[list[tuple[int, str]], int]:
+        footage = split_tracks(record.watched.footage(store), corrections)[0]
+        unplaced = sum(not tracks_at(footage, correction.places) for correction in corrections if correction.places)
+        return list(find_answers(footage, corrections).items()), unplaced
+
+    key = stage_key("answers", record.watched.footage_key, corrections)
+    return store.remember_json(key, find) if corrections else ([], 0)
 
 
 def _tracks(record: EpisodeRecord, evidence: Evidence, naming: Naming, rows: range, not_faces: set[int]) -> list[Track]:

@@ -9,6 +9,7 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Discard
 
+from facetracks.containers import clock_may_jump, is_jump
 from facetracks.sound.mfcc import SAMPLE_RATE
 
 JITTER_SECONDS = 0.02  # Timestamps may stray this far from the count of samples. Higher: fewer joins, worse lip sync.
@@ -21,16 +22,33 @@ def decode_runs(
     container: InputContainer, track: av.AudioStream, start: float, end: float
 ) -> Iterator[tuple[float, Iterator[np.ndarray]]]:
     """Each run's time on the player's clock and its blocks of int16 samples, covering at least `start` to `end`."""
+    timed = _with_run_start(timed_frames(container, track, start), end)
+    for (time, _), run in groupby(timed, key=lambda item: item[0]):
+        yield time, _resampled(frame for _, frame in run)
+
+
+def timed_frames(
+    container: InputContainer, track: av.AudioStream, start: float
+) -> Iterator[tuple[float, av.AudioFrame]]:
+    """Frames from a little before `start`, on the player's clock, which runs on where the file's restarts."""
     for other in container.streams:
         if other.index != track.index:
             other.discard = Discard.all
-    origin = (container.start_time or 0) / av.time_base
+    shift, may_jump = -(container.start_time or 0) / av.time_base, clock_may_jump(container)
     if start > SEEK_LEAD_SECONDS:
         with suppress(av.FFmpegError):  # A file that cannot seek is read from its beginning.
-            container.seek(round((origin + start - SEEK_LEAD_SECONDS) * av.time_base))
-    timed = _with_run_start(_frames(container, track), origin, end)
-    for (time, _), run in groupby(timed, key=lambda item: item[0]):
-        yield time, _resampled(frame for _, frame in run)
+            container.seek(round((start - SEEK_LEAD_SECONDS - shift) * av.time_base))
+    expected = 0.0
+    for frame in _frames(container, track):
+        if not frame.samples or not frame.sample_rate:
+            continue
+        time = expected if frame.time is None else frame.time + shift
+        if may_jump and expected and is_jump(time - expected):
+            shift, time = shift + expected - time, expected
+        elif abs(time) > LONGEST_SECONDS:
+            time = expected
+        expected = time + frame.samples / frame.sample_rate
+        yield time, frame
 
 
 def _frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.AudioFrame]:
@@ -44,17 +62,12 @@ def _frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.Aud
 
 
 def _with_run_start(
-    frames: Iterator[av.AudioFrame], origin: float, end: float
+    frames: Iterator[tuple[float, av.AudioFrame]], end: float
 ) -> Iterator[tuple[tuple[float, tuple], av.AudioFrame]]:
     """Tag frames with their run: a new one starts where timestamps jump or the format changes."""
     run: tuple[float, tuple] = (0.0, ())
     expected = 0.0
-    for frame in frames:
-        if not frame.samples or not frame.sample_rate:
-            continue
-        time = expected if frame.time is None else frame.time - origin
-        if abs(time) > LONGEST_SECONDS:
-            time = expected
+    for time, frame in frames:
         setup = (frame.sample_rate, frame.format.name, frame.layout.name)
         if setup != run[1] or abs(time - expected) > JITTER_SECONDS:
             run, expected = (time, setup), time

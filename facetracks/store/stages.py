@@ -18,9 +18,20 @@ from facetracks.errors import FacetracksError, InputError, OutputError
 from facetracks.store.files import PARTIAL_PREFIX, replacing
 
 # Part of every key. Raise a stage's number when its code changes what it stores, and it is computed again.
-VERSIONS = {"digest": 1, "watched": 1, "footage": 1, "photos": 1, "aligned": 1, "script": 1}
-VERSIONS |= {"evidence": 1, "answers": 1, "naming": 1, "written": 1, "examples": 1}
-_CHEAP = ("aligned", "script", "evidence", "answers", "naming", "written", "examples")
+VERSIONS = {
+    "digest": 1,
+    "watched": 1,
+    "footage": 1,
+    "photos": 1,
+    "examples": 1,
+    "aligned": 1,
+    "script": 1,
+    "evidence": 1,
+    "answers": 1,
+    "naming": 1,
+    "written": 1,
+}
+_CHEAP = ("examples", "aligned", "script", "evidence", "answers", "naming", "written")
 _ABANDONED_SECONDS = 600  # A younger partial file may belong to a review or an export that is running.
 _UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 

@@ -65,7 +65,7 @@ class DetectingTracker:
             self._bridge(pictures, self._detect(pictures[-1]))
             pictures = []
         if ends_shot:
-            self._advance(pictures, _NOTHING, {})
+            self._advance(pictures, _NOTHING, {}, hold_seconds=np.inf)
 
     def take(self, last: bool = False) -> Callable[[], list[Trail]]:
         finished, self._finished = self._finished, []
@@ -103,12 +103,18 @@ class DetectingTracker:
         odd += [face for old, face in enumerate(self._latest.faces) if old not in pairs.values()]
         return pairs, steady and not any(self._tools.front_end.is_face([face.score]) for face in odd)
 
-    def _advance(self, pictures: list[Picture], found: _Detections, pairs: dict[int, int]) -> None:
+    def _advance(
+        self,
+        pictures: list[Picture],
+        found: _Detections,
+        pairs: dict[int, int],
+        hold_seconds: float = _HOLD_SECONDS / 2,
+    ) -> None:
         times = np.array([picture.time for picture in pictures])
         for old, tracklet in enumerate(self._live):
             if old not in pairs.values():
                 time, face = tracklet.sightings[-1]
-                held = int((times - time <= (_HOLD_SECONDS if found is _NOTHING else _HOLD_SECONDS / 2)).sum())
+                held = int((times - time <= hold_seconds).sum())
                 tracklet.follow(pictures[:held], np.tile(face.box, (held, 1)))
                 tracklet.close()
                 self._finished.append(tracklet)

@@ -8,9 +8,9 @@ from typing import Self
 
 import av
 
+from facetracks.containers import clock_may_jump, is_jump, open_container
 from facetracks.errors import InputError
 from facetracks.nouns import clock
-from facetracks.sound.streams import open_container
 
 MAX_FRAME_PIXELS = 8192 * 4320
 MAX_HOURS = 12
@@ -18,7 +18,6 @@ _CUT_OFF_SECONDS = 2.0  # A file that ends this much before its stated length is
 _STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
 # Matroska's reader skips damage in silence. It shows as bytes that no packet holds, with time missing at that place.
 _LOST_BYTES, _LOST_SECONDS = 256, 0.3
-_MAX_JUMP_SECONDS = 10.0  # In a broadcast stream a larger step is a new clock, not a pause.
 
 
 class Video:
@@ -32,7 +31,7 @@ class Video:
         self._container = open_container(path)
         self._origin = (self._container.start_time or 0) / av.time_base
         self._is_avi = self._container.format.name == "avi"
-        self._clock_may_jump = av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
+        self._clock_may_jump = clock_may_jump(self._container)
         try:
             self._stream = self._main_stream()
             self.duration = self._stated_seconds(self._stream)
@@ -121,7 +120,7 @@ class Video:
                 continue
             stamp = frame.dts if self._is_avi else frame.best_effort_timestamp
             time = expected if stamp is None else stamp * tick + shift
-            if previous is not None and not -0.5 < time - previous < _MAX_JUMP_SECONDS:
+            if previous is not None and is_jump(time - previous):
                 if self._clock_may_jump:
                     shift += expected - time
                     time = expected

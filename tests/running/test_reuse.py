@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import facetracks
+from facetracks.store.corrections import Correction, Corrections
 
 
 def test_a_moved_library_and_its_results_need_no_decoding(season, finished_season):
@@ -94,3 +95,11 @@ def test_different_shows_are_named_apart(season):
     (season.folder / "Other Programme S01E01.txt").unlink()
     result, _ = season.identify()
     assert [set(show.screen_time()) == {facetracks.UNKNOWN} for show in result.shows] == [True, False]
+
+
+def test_a_correction_that_fits_no_track_is_kept_and_counted(season):
+    record = season.identify()[0].episodes[0].record
+    nowhere = Correction("name", "Ada", video=record.watched.digest, places=((500.0, 0.1, 0.1, 0.2, 0.2),))
+    Corrections(season.out).add([nowhere])
+    assert [episode.unplaced_corrections for episode in season.identify()[0].episodes] == [1, 0]
+    assert len(Corrections(season.out).read()) == 1

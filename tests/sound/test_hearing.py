@@ -89,6 +89,14 @@ def test_the_layout_may_change_in_mid_stream(tmp_path):
     assert beep_times(hear(first)) == pytest.approx([1, 4], abs=0.03)
 
 
+@pytest.mark.parametrize("second_starts", [10, 900])
+def test_sound_runs_on_with_the_picture_where_a_broadcasts_clock_jumps(tmp_path, second_starts):
+    first = write(tmp_path / "a.ts", beeps(3, 1), picture_at=10, sound_at=10)
+    second = write(tmp_path / "b.ts", beeps(3, 2), picture_at=second_starts, sound_at=second_starts)
+    first.write_bytes(first.read_bytes() + second.read_bytes())
+    assert beep_times(hear(first)) == pytest.approx([1, 5], abs=0.06)
+
+
 def test_damage_does_not_move_what_follows(tmp_path):
     video = write(tmp_path / "a.ts", beeps(10, 1, 9))
     content = bytearray(video.read_bytes())

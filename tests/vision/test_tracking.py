@@ -48,7 +48,7 @@ class ScriptedFrontEnd:
 
 def follow(script, seconds=4, look=lambda person: person):
     pictures = []
-    for number in range(seconds * FPS):
+    for number in range(round(seconds * FPS)):
         grey = np.full((180, 320), 90, np.uint8)
         for person, x, _ in script(number / FPS):
             grey[40:120, round(x) : round(x) + 60] = texture(look(person), 60, 80)
@@ -70,6 +70,12 @@ def test_still_faces_span_their_shot_on_few_detections():
     assert people(trails) == [{0}, {1}]
     assert [(trail.start, trail.end) for trail in trails] == [(0, 95 / FPS)] * 2
     assert detections <= 10
+
+
+@pytest.mark.parametrize("frames", range(1, 30))
+def test_a_face_has_a_box_up_to_its_shots_last_frame(frames):
+    (trail,), _ = follow(lambda time: [(0, 20, 0.9)], seconds=frames / FPS)
+    assert (trail.start, trail.end) == (0, (frames - 1) / FPS)
 
 
 def test_a_quick_face_is_detected_more_often_and_not_lost():

@@ -17,13 +17,12 @@ import cv2
 import numpy as np
 
 from facetracks.analysis.presence import joined
-from facetracks.containers import open_container
+from facetracks.containers import clock_may_jump, open_container
 from facetracks.errors import InputError
 from facetracks.nouns import UNKNOWN, Track
 from facetracks.output.exports.sources import watched_video
 from facetracks.output.exports.spelling import distinct, file_name, folded
 from facetracks.output.exports.written import Written
-from facetracks.output.render.soundtrack import clock_may_jump
 from facetracks.output.result_files import csv_file
 from facetracks.results import EpisodeResult, Result
 from facetracks.running.progress import Listener, Progress

@@ -10,9 +10,9 @@ from facetracks.output.exports.elan_edits import read_edits
 from facetracks.output.exports.sources import result_of
 from facetracks.output.result_files import write_results
 from facetracks.results import Result
-from facetracks.review.session import spelled
 from facetracks.running.naming import load
 from facetracks.store.corrections import Correction, Corrections
+from facetracks.typed_names import spelled
 
 NOT_A_FACE = "not a face"
 

@@ -3,7 +3,6 @@
 Pillow's wheel shapes only where the system has FriBiDi, and OpenCV's font has no Greek, CJK, Thai or Devanagari.
 """
 
-import os
 import unicodedata
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
@@ -11,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from facetracks.errors import InputError
+from facetracks.matplotlib_home import keep_matplotlib_in_cache
 from facetracks.output.exports.spelling import one_line
 
 _FONT_PACKAGES = (
@@ -29,8 +28,7 @@ class Lettering:
     """Fonts are chosen for each name by the glyphs that they have: the user's, then ours, then the system's."""
 
     def __init__(self, fonts: Sequence[Path] = ()) -> None:
-        # Left alone, matplotlib makes itself a folder among the user's configuration files.
-        os.environ.setdefault("MPLCONFIGDIR", str(user_cache_path("facetracks") / "matplotlib"))
+        keep_matplotlib_in_cache()
         from matplotlib import get_data_path
 
         for font in fonts:

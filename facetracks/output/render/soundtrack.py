@@ -10,11 +10,10 @@ import numpy as np
 from av.container import InputContainer
 
 from facetracks.containers import open_container
-from facetracks.sound.decoding import JITTER_SECONDS, SEEK_LEAD_SECONDS
+from facetracks.sound.decoding import JITTER_SECONDS, timed_frames
 
 RATE = 48_000
 _SILENCE = np.zeros((2, RATE // 10), np.float32)
-_CLOCK_STEP_SECONDS = (-0.5, 10.0)  # As for frames: in a broadcast stream, a step outside this is a new clock.
 
 
 class Soundtrack:
@@ -37,29 +36,10 @@ class Soundtrack:
         self._container.close()
 
 
-def clock_may_jump(container: InputContainer) -> bool:
-    return av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
-
-
-def _packets_decoded(container: InputContainer, stream: int) -> Iterator[av.AudioFrame]:
-    with suppress(av.FFmpegError, IndexError):  # Damage ends the sound, not the video.
-        for packet in container.demux(container.streams[stream]):
-            with suppress(av.FFmpegError):
-                yield from (frame for frame in packet.decode() if isinstance(frame, av.AudioFrame) and frame.samples)
-
-
 def _timed_blocks(container: InputContainer, stream: int, start: float) -> Iterator[tuple[float, np.ndarray]]:
-    shift = -(container.start_time or 0) / av.time_base
-    if start > SEEK_LEAD_SECONDS:
-        with suppress(av.FFmpegError):  # A file that cannot seek is read from its beginning.
-            container.seek(round((start - SEEK_LEAD_SECONDS - shift) * av.time_base))
-    may_jump = clock_may_jump(container)
-    setup, resampler, expected = None, av.AudioResampler(), None
-    for frame in _packets_decoded(container, stream):
-        time = (expected or 0.0) if frame.time is None else frame.time + shift
-        if may_jump and expected and not _CLOCK_STEP_SECONDS[0] < time - expected < _CLOCK_STEP_SECONDS[1]:
-            shift, time = shift + expected - time, expected
-        expected = time + frame.samples / frame.sample_rate
+    track = next((track for track in container.streams.audio if track.index == stream), None)
+    setup, resampler = None, av.AudioResampler()
+    for time, frame in timed_frames(container, track, start) if track else ():
         if setup != (setup := (frame.sample_rate, frame.format.name, frame.layout.name)):
             resampler = av.AudioResampler(format="fltp", layout="stereo", rate=RATE, threads=1)
         frame.pts = None
