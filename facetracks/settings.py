@@ -89,7 +89,7 @@ class NamingSettings(_Checked):
     # The classifier's say in which character a face is, beside its likeness to each character's look.
     classifier_weight: float = _between(0.5, 0, 100)
     # A name less likely than this becomes unknown. Higher gives fewer and surer names.
-    min_confidence: float = _between(0.5, 0, 1)
+    min_confidence: float = _between(0.6, 0, 1)
 
 
 @dataclass(frozen=True)

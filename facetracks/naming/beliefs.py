@@ -39,12 +39,14 @@ class Beliefs:
     def update(self, vectors: np.ndarray, *, use_unlabelled: bool) -> None:
         self.face_evidence = self._likeness.log_ratios(vectors, self._builders, self.members)
         evidence = self.face_evidence + self._spoken
-        cast = self._cast_odds()
+        beside = self._appearances.apart @ self.shortlist.spread(np.log1p(-_CANNOT_LINK_TRUST * self.members))
+        possible = np.exp(self.shortlist.pick(beside))
+        cast = self._cast_odds(possible)
         stranger = np.exp(self._appearances.stranger_odds)
         self._believe(np.log(cast) + evidence, np.log(stranger))
         # Neighbours lend only what they know by themselves, or two weak guesses would make each other sure.
         near = self._appearances.near * _LOOSE_LINK_WEIGHT
-        cast += self.shortlist.pick(near @ self.shortlist.spread(self.members))
+        cast += possible * self.shortlist.pick(near @ self.shortlist.spread(self.members))
         self._believe(np.log(cast) + evidence, np.log(stranger + near @ self.stranger))
         by_face = expit(self.face_evidence - _SURE_LOG_RATIO) if use_unlabelled else 0
         self._builders = self.members * np.maximum(by_face, self._labels)
@@ -63,11 +65,9 @@ class Beliefs:
         own_share = own / shortlist.totals(own)[shortlist.looks].clip(min=1e-9)
         return self.members * (anchored + (1 - anchored) * own_share)
 
-    def _cast_odds(self) -> np.ndarray:
+    def _cast_odds(self, possible: np.ndarray) -> np.ndarray:
         """Who is likely before the face is seen: whoever speaks about now or has a large part, and is not beside it."""
         shortlist, names = self.shortlist, self.looks.name
-        beside = self._appearances.apart @ shortlist.spread(np.log1p(-_CANNOT_LINK_TRUST * self.members))
-        possible = np.exp(shortlist.pick(beside))
         parts = (shortlist.totals(self.members) + 0.01) ** _SHARE_POWER
         own_part = (shortlist.others(self.members).clip(min=0) + 0.01) ** _SHARE_POWER
         heard = self._heard * possible * (parts / np.bincount(names, parts)[names])[shortlist.looks]

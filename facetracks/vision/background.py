@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
 _WAITING_CALLS_PER_THREAD = 24
-_ITEMS_AHEAD = 3
+_ITEMS_AHEAD = 5
 
 
 def _at_once(call: Callable[..., Any], *arguments: Any) -> Future[Any]:
