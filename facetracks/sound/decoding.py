@@ -1,5 +1,6 @@
 """Decode a sound track as a stream of 16 kHz mono samples, in runs without a gap."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -13,8 +14,9 @@ from facetracks.containers import clock_may_jump, is_jump
 from facetracks.sound.mfcc import SAMPLE_RATE
 
 JITTER_SECONDS = 0.02  # Timestamps may stray this far from the count of samples. Higher: fewer joins, worse lip sync.
-BLOCK_SECONDS = 4  # Resampled in one call. Higher: less overhead, more memory.
+BLOCK_SECONDS = 2  # Resampled in one call. Higher: less overhead, more memory.
 SEEK_LEAD_SECONDS = 2.0  # Seeks are rough in MPEG streams, and a decoder needs a few packets to settle.
+_COLLECT_SECONDS = 60
 LONGEST_SECONDS = 24 * 3600.0  # A timestamp past this is damage.
 
 
@@ -23,7 +25,12 @@ def decode_runs(
 ) -> Iterator[tuple[float, Iterator[np.ndarray]]]:
     """Each run's time on the player's clock and its blocks of int16 samples, covering at least `start` to `end`."""
     timed = _with_run_start(timed_frames(container, track, start), end)
+    collected_at = start
     for (time, _), run in groupby(timed, key=lambda item: item[0]):
+        if time - collected_at > _COLLECT_SECONDS:
+            # Each run's resampler holds megabytes in a reference cycle, which would otherwise pile up.
+            gc.collect()
+            collected_at = time
         yield time, _resampled(frame for _, frame in run)
 
 

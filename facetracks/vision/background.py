@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
-_WAITING_CALLS_PER_THREAD = 24
-_ITEMS_AHEAD = 5
+_WAITING_CALLS_PER_THREAD = 16
+_ITEMS_AHEAD = 3
 
 
 def _at_once(call: Callable[..., Any], *arguments: Any) -> Future[Any]:

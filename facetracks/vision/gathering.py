@@ -2,7 +2,6 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 
 import numpy as np
 
@@ -15,7 +14,6 @@ _EMPTY: dict[str, np.ndarray] = {
     "track": np.zeros(0, np.int32),
     "box": np.zeros((0, 4), np.float32),
     "scores": np.zeros(0, np.float16),
-    "track_ids": np.zeros(0, str),
     "view_attire": np.zeros((0, *ATTIRE_SHAPE), np.float16),
     "view_portrait": np.zeros((0, 2), np.int64),
     "portrait_bytes": np.zeros(0, np.uint8),
@@ -29,8 +27,10 @@ _EMPTY: dict[str, np.ndarray] = {
 
 class Gathering:
     def __init__(self) -> None:
-        self._parts: dict[str, list[np.ndarray]] = defaultdict(list)
-        self._count = 0
+        # Bytes that grow in place: a list of small arrays would be held twice over when they are joined.
+        self._bytes = {name: bytearray() for name in _EMPTY}
+        self._row_shapes: dict[str, tuple[int, ...]] = {}
+        self._ids: list[str] = []
         self._portrait_end = 0
 
     def add(self, trail: Trail, frame_times: array) -> None:
@@ -48,26 +48,29 @@ class Gathering:
         self._portrait_end = offsets[-1]
         columns = {
             "time": times,
-            "track": [self._count] * len(times),
+            "track": [len(self._ids)] * len(times),
             "box": interpolate(times, trail.times, trail.boxes),
             "scores": scores,
-            "track_ids": [trail.label or str(self._count)],
             "view_attire": [view.attire for view in trail.views],
             "view_portrait": np.stack([offsets[:-1], offsets[1:]], axis=1),
             "portrait_bytes": np.frombuffer(b"".join(view.portrait for view in trail.views), np.uint8),
-            "view_track": [self._count] * len(trail.views),
+            "view_track": [len(self._ids)] * len(trail.views),
             "view_descriptor": [view.descriptor for view in trail.views],
             "view_quality": [view.quality for view in trail.views],
             "view_turn": [view.face.turn for view in trail.views],
             "view_time": [view.time for view in trail.views],
         }
         for name, values in columns.items():
-            self._parts[name].append(np.asarray(values, _EMPTY[name].dtype.type))
-        self._count += 1
+            rows = np.asarray(values, _EMPTY[name].dtype)
+            self._bytes[name] += rows.tobytes()
+            self._row_shapes[name] = rows.shape[1:]
+        self._ids.append(trail.label or str(len(self._ids)))
 
     def arrays(self, *, lips: bool) -> dict[str, np.ndarray]:
         """The fields of `Footage` that describe tracks."""
-        arrays = {name: np.concatenate(self._parts.pop(name, [empty])) for name, empty in _EMPTY.items()}
+        arrays = _EMPTY | {"track_ids": np.array(self._ids, str)}
+        for name, shape in self._row_shapes.items():
+            arrays[name] = np.frombuffer(self._bytes[name], _EMPTY[name].dtype).reshape(-1, *shape)
         scores = arrays.pop("scores")
         missing = np.full_like(scores, np.nan)
         return arrays | {"speaking": missing if lips else scores, "lip_motion": scores if lips else missing}

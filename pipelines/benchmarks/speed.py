@@ -125,6 +125,7 @@ def main() -> None:
     parser.add_argument("--bf16", nargs="+", choices=["true", "false"], default=["true"])
     parser.add_argument("--recipe", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     print(f"| Input | Decoding, s | Recipe | facetracks | {' / '.join(STAGES)}, s | Worker / all, MB | Again, s |")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
