@@ -28,8 +28,10 @@ class _Checked:
                 if not low <= value <= high:
                     raise FacetracksError(f"{option.name} must be from {low} to {high}, not {value!r}")
                 object.__setattr__(self, option.name, value if whole else float(value))
-            elif choices and isinstance(choices[0], str) and value not in choices:
-                raise FacetracksError(f"{option.name} must be one of {', '.join(choices)}, not {value!r}")
+            elif choices and isinstance(choices[0], str):
+                if (choice := str(value).strip().lower()) not in choices:
+                    raise FacetracksError(f"{option.name} must be one of {', '.join(choices)}, not {value!r}")
+                object.__setattr__(self, option.name, choice)
             elif option.type is bool and not isinstance(value, bool):
                 raise FacetracksError(f"{option.name} must be true or false, not {value!r}")
 

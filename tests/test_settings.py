@@ -4,7 +4,7 @@ from facetracks import FacetracksError, Settings
 
 
 def test_a_file_changes_only_what_it_names(tmp_path):
-    (tmp_path / "my.toml").write_text('[Naming]\r\nmetric = "kissme"\r\nmu = 1\r\n', encoding="utf-16")
+    (tmp_path / "my.toml").write_text('[Naming]\r\nmetric = "KISSME"\r\nmu = 1\r\n', encoding="utf-16")
     assert Settings.read(tmp_path / "my.toml") == Settings().changed(naming={"metric": "kissme", "mu": 1.0})
 
 

@@ -28,7 +28,7 @@ def links(y, count=100):
 def test_labels_alone_are_logistic_regression(blobs):
     X, y = blobs()
     ours = JointClassifier(l2=0.05, fit_intercept=False, tol=1e-8).fit(X, y)
-    theirs = LogisticRegression(C=1 / (0.05 * len(X)), fit_intercept=False, tol=1e-10).fit(X, y)
+    theirs = LogisticRegression(fit_intercept=False, tol=1e-10).fit(X, y, np.full(len(X), 1 / (0.05 * len(X))))
     assert ours.coef_ == pytest.approx(theirs.coef_, abs=1e-4)
 
 
