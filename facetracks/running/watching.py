@@ -81,7 +81,8 @@ def _locally(episodes: list[Episode], bench: Bench, progress: Listener, meanwhil
         try:
             progress(Progress(episode.name, "watching"))
             outcome = _watch(worker, episode, bench, progress)
-            progress(Progress(episode.name, "watching", finished=True))
+            if not worker.closed:
+                progress(Progress(episode.name, "watching", finished=True))
             return outcome
         finally:
             idle.put(worker)

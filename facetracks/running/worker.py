@@ -26,7 +26,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._closed = False
+        self.closed = False
         self._changing = threading.Lock()
 
     def call(
@@ -48,12 +48,12 @@ class Worker:
         return message[1]
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         self._stop()
 
     def _running(self) -> subprocess.Popen[bytes]:
         with self._changing:
-            if self._closed:
+            if self.closed:
                 raise WorkerFailed("the run was stopped")
             if self._process is None:
                 # The child finds modules where this process does, and is out of reach of the terminal's Ctrl-C.
