@@ -54,3 +54,8 @@ def linked_groups(count: int, pairs: np.ndarray) -> np.ndarray:
     from scipy.sparse.csgraph import connected_components
 
     return connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
+
+
+def rank_in_group(sorted_groups: np.ndarray) -> np.ndarray:
+    """Each item's place within its group, from 0."""
+    return np.arange(len(sorted_groups)) - np.searchsorted(sorted_groups, sorted_groups)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facetracks.errors import InputError
+from facetracks.errors import InputError, refuse_newer_format
 from facetracks.store.files import replacing
 
 FORMAT = 1
@@ -38,8 +38,7 @@ class Cast:
                 if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                     raise InputError(path, "unpacks to more than the limit of 1 GB")
             with np.load(path, allow_pickle=False) as arrays:
-                if int(arrays["facetracks_cast_format"]) > FORMAT:
-                    raise InputError(path, "was written by a newer facetracks; upgrade to open it")
+                refuse_newer_format(path, int(arrays["facetracks_cast_format"]), FORMAT)
                 numbers = (arrays[name].astype(np.float32) for name in ("descriptor", "traits"))
                 cast = cls(str(arrays["kind"]), arrays["name"].astype(str), *numbers)
         except OSError as error:

@@ -21,3 +21,8 @@ class InputError(FacetracksError):
 
 class OutputError(FacetracksError):
     """Results cannot be written, as on a full disk. Other episodes would fail too, so the run stops."""
+
+
+def refuse_newer_format(path: Path | str, found: int, known: int) -> None:
+    if found > known:
+        raise InputError(path, "was written by a newer facetracks; upgrade to open it")

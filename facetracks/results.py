@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from facetracks.arrays import rank_in_group
 from facetracks.cast import Cast
 from facetracks.errors import FacetracksError, InputError
 from facetracks.evidence.answers import split_tracks
@@ -115,9 +116,7 @@ class ShowResult:
         rows = np.flatnonzero(sure)[np.argsort(-traits[sure, 0], kind="stable")]
         rows = rows[np.sort(np.unique(naming.appearance[rows], return_index=True)[1])]
         rows = rows[np.argsort(naming.name[rows], kind="stable")]
-        rows = rows[
-            np.arange(len(rows)) - np.searchsorted(naming.name[rows], naming.name[rows]) < _EXAMPLES_PER_CHARACTER
-        ]
+        rows = rows[rank_in_group(naming.name[rows]) < _EXAMPLES_PER_CHARACTER]
         if not len(rows):
             raise FacetracksError("No face was named surely enough to save a cast")
         return Cast(self.evidence.kind, naming.name[rows], self.evidence.descriptor[rows], traits[rows])

@@ -9,6 +9,7 @@ from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import LinearSVC
 
 from facetracks.analysis.trials import Material
+from facetracks.arrays import rank_in_group
 from facetracks.naming.name_tracks import best_weak_labels
 from facetracks.nouns import UNKNOWN
 
@@ -33,7 +34,7 @@ def baseline_names(material: Material, vectors: np.ndarray) -> dict[str, np.ndar
     # Each name's first label goes before anybody's second, so that small parts are kept.
     order = rng.permutation(len(labelled))
     order = order[np.argsort(numbers[order], kind="stable")]
-    order = order[np.argsort(np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order]), kind="stable")]
+    order = order[np.argsort(rank_in_group(numbers[order]), kind="stable")]
     X, y = vectors[labelled[order[:_MAX_LABELLED]]], numbers[order[:_MAX_LABELLED]]
     unlabelled = vectors[rng.permutation(np.flatnonzero(written == ""))[:_MAX_UNLABELLED]]
     models = KNeighborsClassifier(1), LinearSVC(random_state=0), RandomForestClassifier(random_state=0)

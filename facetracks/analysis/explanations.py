@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facetracks.arrays import best_in_group
+from facetracks.arrays import best_in_group, rank_in_group
 from facetracks.nouns import UNKNOWN
 from facetracks.results import ShowResult
 
@@ -108,7 +108,7 @@ def _nearest(show: ShowResult, rows: np.ndarray) -> Iterator[list[Neighbour]]:
     labelled = np.flatnonzero((labels != "") & (labels != UNKNOWN))
     names = labels[labelled].astype(str)
     order = np.lexsort((-show.evidence.traits[labelled, 0], names))
-    labelled = labelled[order][np.arange(len(order)) - np.searchsorted(names[order], names[order]) < _LABELLED_PER_NAME]
+    labelled = labelled[order][rank_in_group(names[order]) < _LABELLED_PER_NAME]
     known = show.naming.vector[labelled].astype(np.float32)
     count = min(_NEAREST + 1, len(labelled))  # One more, because a track may find itself.
     for start in range(0, len(rows), _BLOCK_ROWS):

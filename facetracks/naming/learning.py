@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.arrays import unit
+from facetracks.arrays import rank_in_group, unit
 from facetracks.evidence.space import FaceSpace
 from facetracks.evidence.table import Evidence
 from facetracks.learn import METRICS, ConstrainedAgglomerative, JointClassifier
@@ -31,7 +31,7 @@ def _some(items: np.ndarray, most: int) -> np.ndarray:
 def _some_labelled(labels: np.ndarray) -> np.ndarray:
     rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))
     rows = rows[np.argsort(labels[rows], kind="stable")]
-    return rows[np.arange(len(rows)) - np.searchsorted(labels[rows], labels[rows]) < _LABELS_PER_NAME]
+    return rows[rank_in_group(labels[rows]) < _LABELS_PER_NAME]
 
 
 def learn_metric(evidence: Evidence, space: FaceSpace, labels: np.ndarray, settings: NamingSettings) -> np.ndarray:
@@ -40,10 +40,10 @@ def learn_metric(evidence: Evidence, space: FaceSpace, labels: np.ndarray, setti
         return space.vectors
     apart = _some(evidence.cannot_link, _MAX_PAIRS if settings.gamma else 0)
     rows = np.union1d(_some_labelled(labels), apart)
-    varied = _some(np.flatnonzero((evidence.extremes[:, 0] != evidence.extremes[:, 1]).any(axis=1)), _MAX_PAIRS)
-    views = unit(evidence.extremes[varied] - space.centres[varied, None]).reshape(-1, space.vectors.shape[1])
     if len(rows) < 2:
         return space.vectors
+    varied = _some(np.flatnonzero((evidence.extremes[:, 0] != evidence.extremes[:, 1]).any(axis=1)), _MAX_PAIRS)
+    views = unit(evidence.extremes[varied] - space.centres[varied, None]).reshape(-1, space.vectors.shape[1])
     metric = METRICS[settings.metric](**_METRIC_OPTIONS.get(settings.metric, {}))
     if "n_pairs" in metric.get_params():
         metric.set_params(n_pairs=_MAX_PAIRS)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from facetracks.arrays import unit
+from facetracks.arrays import rank_in_group, unit
 from facetracks.naming.appearances import RELIABILITY_PRIOR, Appearances, reliability
 
 _MIN_LABEL = 0.01
@@ -37,7 +37,7 @@ def find_looks(appearances: Appearances, vectors: np.ndarray, chance: float) -> 
     labels = (appearances.label_probabilities() + appearances.answered).tocoo()
     order = np.lexsort((-labels.data, labels.col))
     order = order[labels.data[order] > _MIN_LABEL]
-    order = order[np.arange(len(order)) - np.searchsorted(labels.col[order], labels.col[order]) < _LABELS_PER_NAME]
+    order = order[rank_in_group(labels.col[order]) < _LABELS_PER_NAME]
     rows, names = labels.row[order], labels.col[order]
     if not len(order):
         return Looks(np.zeros(0, int), csr_array((len(vectors), 0)))

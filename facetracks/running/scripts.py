@@ -95,8 +95,8 @@ def _missing_text(
     """One text without the other, where the user evidently meant to give both."""
     if episode.transcript and not episode.subtitles:
         return InputError(episode.video, f"has no subtitles, without which {episode.transcript.name} cannot be timed")
-    has_speakers = any(line.speaker for line in speech_from_json(aligned["speech"]))
-    if episode.subtitles and not episode.transcript and not has_speakers and any(other.transcript for other, _ in show):
+    lacks_transcript = episode.subtitles and not episode.transcript and any(other.transcript for other, _ in show)
+    if lacks_transcript and not any(line.speaker for line in speech_from_json(aligned["speech"])):
         return InputError(episode.video, "has no transcript, and its subtitles name no speakers")
     return None
 

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from filelock import FileLock
 
-from facetracks.errors import InputError
+from facetracks.errors import InputError, refuse_newer_format
 from facetracks.store.files import write_text
 from facetracks.store.record import EpisodeRecord
 
@@ -73,8 +73,7 @@ class Corrections:
         where = ""
         try:
             content = json.loads(read_text(self.path, max_bytes=MAX_BYTES))
-            if int(content["format"]) > FORMAT:
-                raise InputError(self.path, "was written by a newer facetracks; upgrade to open it")
+            refuse_newer_format(self.path, int(content["format"]), FORMAT)
             last = int(content.get("last_action", 0))
             for number, entry in enumerate(content["corrections"], 1):
                 where = f"correction {number}: "

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from facetracks.errors import FacetracksError, InputError
+from facetracks.errors import FacetracksError, InputError, refuse_newer_format
 from facetracks.footage import Footage
 from facetracks.nouns import Episode, Speech
 from facetracks.settings import Settings
@@ -79,8 +79,7 @@ class RunRecord:
             raise InputError(store.out, "holds no finished run; `facetracks run PATH --out OUT` makes one")
         try:
             content = json.loads(path.read_bytes())
-            if content["format"] > FORMAT:
-                raise InputError(store.out, "was written by a newer facetracks; upgrade to open it")
+            refuse_newer_format(store.out, content["format"], FORMAT)
             return cls(
                 Settings().changed(**content["settings"]),
                 [_episode_record(entry, Path(content["out"]), store.out) for entry in content["episodes"]],

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from facetracks.errors import InputError
+from facetracks.errors import InputError, refuse_newer_format
 from facetracks.nouns import clock
 from facetracks.output.exports.elan import FACE_TYPE, FORMAT, PROPERTY, Annotation, ExportedFace
 from facetracks.output.exports.spelling import one_line
@@ -49,8 +49,7 @@ def read_edits(path: Path) -> Edits:
         raise InputError(path, "was not made by `facetracks export --format elan`, so it has no changes to read")
     try:
         content = json.loads("".join(record.split()))
-        if content["format"] > FORMAT:
-            raise InputError(path, "was written by a newer facetracks; upgrade to open it")
+        refuse_newer_format(path, content["format"], FORMAT)
         edits = Edits(str(content["episode"]), str(content["video"]), float(content["duration"]))
         faces = [_exported_face(*face) for face in content["faces"]]
         found = _face_annotations(document, edits.notes)
