@@ -5,21 +5,21 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from facetracks.cast import Cast
-from facetracks.errors import FacetracksError, InputError
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.nouns import Episode
+from facetracks.core.progress import Listener, Progress, ignore
+from facetracks.core.settings import Settings
+from facetracks.execution.examples import photographed_cast, store_examples
+from facetracks.execution.jobs import JobConfig
+from facetracks.execution.naming import name_run
+from facetracks.execution.scripts import write_scripts
+from facetracks.execution.watching import Outcome, usable_cores, watch_all
 from facetracks.library import Library, find_episodes
-from facetracks.nouns import Episode
 from facetracks.output.result_files import write_results
-from facetracks.results import Result
-from facetracks.running.examples import photographed_cast, store_examples
-from facetracks.running.jobs import Bench
-from facetracks.running.naming import name_run
-from facetracks.running.progress import Listener, Progress, ignore
-from facetracks.running.scripts import write_scripts
-from facetracks.running.watching import Outcome, usable_cores, watch_all
-from facetracks.settings import Settings
+from facetracks.store.cast import Cast
 from facetracks.store.corrections import Corrections
-from facetracks.store.record import RunRecord, ShowRecord, Watched
+from facetracks.store.record import RunRecord, ShowRecord, VideoInfo
+from facetracks.store.results import Result
 from facetracks.store.stages import Store
 
 DEFAULT_OUT = "facetracks-out"
@@ -47,15 +47,15 @@ def identify(
     library = find_episodes(path, subtitles=_path(subtitles), transcript=_path(transcript))
     saved = Cast.read(cast) if cast else None
     _check_before_decoding(Path(path), library, store, saved, settings)
-    bench = Bench(store.out, settings.vision, threads=min(jobs or usable_cores(), usable_cores()))
+    config = JobConfig(store.out, settings.vision, threads=min(jobs or usable_cores(), usable_cores()))
     run = RunRecord(settings, [], {}, list(library.problems))
 
     with store.exclusive():
-        outcomes = watch_all(library.episodes, bench, models, scheduler, progress, meanwhile=_import_naming)
+        outcomes = watch_all(library.episodes, config, models, scheduler, progress, meanwhile=_import_naming)
         for name, show in _shows(library.episodes, outcomes, run.problems).items():
             first, kind = show[0][0], show[0][1].descriptor_kind
             photos, faults = (
-                photographed_cast(store, first.cast_photos, bench, models, progress)
+                photographed_cast(store, first.cast_photos, config, models, progress)
                 if first.cast_photos
                 else (None, [])
             )
@@ -99,9 +99,9 @@ def _check_before_decoding(path: Path, library: Library, store: Store, saved: Ca
 
 def _shows(
     episodes: list[Episode], outcomes: list[Outcome], problems: list[InputError]
-) -> dict[str, list[tuple[Episode, Watched]]]:
+) -> dict[str, list[tuple[Episode, VideoInfo]]]:
     """Group the episodes that could be watched, and add what went wrong to `problems`."""
-    shows: dict[str, list[tuple[Episode, Watched]]] = defaultdict(list)
+    shows: dict[str, list[tuple[Episode, VideoInfo]]] = defaultdict(list)
     for episode, outcome in zip(episodes, outcomes, strict=True):
         if isinstance(outcome, InputError):
             problems.append(outcome)

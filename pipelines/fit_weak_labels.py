@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from facetracks.boxes import read_boxes
 from facetracks.evidence import weak_weights
 from facetracks.evidence.weak_labels import ROUNDS, EpisodeCues, Weights, episode_cues
-from facetracks.tables import read_table
+from facetracks.files.boxes import read_boxes
+from facetracks.files.tables import read_table
 from facetracks.text import read_speech
 
 WEIGHT_DECAY = 2.0  # Higher keeps cues that say the same thing from pulling against each other.

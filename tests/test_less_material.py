@@ -11,10 +11,10 @@ import pytest
 from click.testing import CliRunner
 
 import facetracks
-from facetracks.cast import Cast
 from facetracks.cli import main
 from facetracks.demo import SETTINGS, draw_episode
 from facetracks.demo.episode import NAME, SUBTITLES, TRANSCRIPT, TRUTH, VIDEO
+from facetracks.store.cast import Cast
 
 CHARACTERS = {"Ada", "Bruno", "Cleo", "Desmond"}
 

@@ -8,10 +8,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import LinearSVC
 
-from facetracks.analysis.trials import Material
-from facetracks.arrays import rank_in_group
+from facetracks.analysis.ablation import AblationInput
+from facetracks.core.arrays import rank_in_group
+from facetracks.core.nouns import UNKNOWN
 from facetracks.naming.name_tracks import best_weak_labels
-from facetracks.nouns import UNKNOWN
 
 BASELINES = ("nearest neighbour", "SVM", "random forest", "label spreading")
 _MAX_LABELLED = 1000  # More changes little, and would take a season's study from seconds to minutes.
@@ -20,11 +20,11 @@ _NEIGHBOURS = 3, 10  # Fewest and most. In a short video, ten would outnumber a 
 _TRACKS_PER_NEIGHBOUR = 20
 
 
-def baseline_names(material: Material, vectors: np.ndarray) -> dict[str, np.ndarray]:
+def baseline_names(inputs: AblationInput, vectors: np.ndarray) -> dict[str, np.ndarray]:
     """Each baseline's name for every track. Like the joint classifier, none of them says unknown."""
-    written = np.append(material.evidence.names, "")[best_weak_labels(material.evidence)[0]].astype(object)
-    written[list(material.answers)] = ["" if name == UNKNOWN else name for name in material.answers.values()]
-    written = np.array([material.merged.get(name, name) for name in written], str)
+    written = np.append(inputs.evidence.names, "")[best_weak_labels(inputs.evidence)[0]].astype(object)
+    written[list(inputs.answers)] = ["" if name == UNKNOWN else name for name in inputs.answers.values()]
+    written = np.array([inputs.merged.get(name, name) for name in written], str)
     labelled = np.flatnonzero(written != "")
     names, numbers = np.unique(written[labelled], return_inverse=True)
     if len(names) < 2:

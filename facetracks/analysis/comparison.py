@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from facetracks.analysis.ablation import FULL, LABELLED_ONLY, VARIANTS, AblationInput, TruthScorer, variant
 from facetracks.analysis.baselines import baseline_names
 from facetracks.analysis.flips import violated
 from facetracks.analysis.scores import percent, share
-from facetracks.analysis.trials import FULL, LABELLED_ONLY, VARIANTS, Marker, Material, variant
+from facetracks.core.nouns import UNKNOWN
+from facetracks.core.settings import NamingSettings
 from facetracks.naming.outcome import Naming
-from facetracks.nouns import UNKNOWN
-from facetracks.settings import NamingSettings
 
 BOOTSTRAP_DRAWS = 10_000
 SWEPT_WEIGHTS = {"mu": (0.0, 0.1, 0.3, 1.0, 3.0), "gamma": (0.0, 0.3, 1.0, 3.0, 10.0)}
@@ -52,31 +52,31 @@ def bootstrap_interval(right: np.ndarray) -> tuple[float, float]:
     return percent(low, len(right)), percent(high, len(right))
 
 
-def compare_methods(material: Material, settings: NamingSettings, marker: Marker) -> list[Row]:
+def compare_methods(inputs: AblationInput, settings: NamingSettings, scorer: TruthScorer) -> list[Row]:
     answers = {}
     for options in (replace(settings, metric="none"), settings):
         for method in VARIANTS:
-            naming = material.name(variant(options, method))
+            naming = inputs.name(variant(options, method))
             answers[method, options.metric] = naming.name, naming.classifier_name
-        plain = material.name(variant(options, LABELLED_ONLY))
-        for method, names in baseline_names(material, plain.vector).items():
+        plain = inputs.name(variant(options, LABELLED_ONLY))
+        for method, names in baseline_names(inputs, plain.vector).items():
             kept = (plain.name == UNKNOWN) | (plain.source == "correction")
             answers[method, options.metric] = np.where(kept, plain.name, names), names
 
     def figures(names: np.ndarray, first: np.ndarray, counted: np.ndarray, right: np.ndarray) -> Figures:
         accuracy, interval = (share(right), bootstrap_interval(right)) if len(right) else (None, None)
-        broken = violated(material.evidence, names, counted)
+        broken = violated(inputs.evidence, names, counted)
         changed = int((names != first)[counted].sum())
         return Figures(accuracy, interval, changed, len(broken["cannot-link"]), len(broken["must-link"]))
 
     first, first_alone = answers[LABELLED_ONLY, "none"]
-    cast = material.in_episodes & (material.name(settings).name != UNKNOWN)
+    cast = inputs.in_episodes & (inputs.name(settings).name != UNKNOWN)
     rows = [
         Row(
             method,
             metric,
-            figures(names, first, material.in_episodes, marker.right(names)),
-            figures(alone, first_alone, cast, marker.right_of_cast(alone)),
+            figures(names, first, inputs.in_episodes, scorer.right(names)),
+            figures(alone, first_alone, cast, scorer.right_of_cast(alone)),
         )
         for (method, metric), (names, alone) in answers.items()
     ]
@@ -84,17 +84,17 @@ def compare_methods(material: Material, settings: NamingSettings, marker: Marker
     return sorted(rows, key=lambda row: methods.index(row.method))
 
 
-def sweep_weight(material: Material, settings: NamingSettings, marker: Marker, weight: str) -> list[Point]:
+def sweep_weight(inputs: AblationInput, settings: NamingSettings, scorer: TruthScorer, weight: str) -> list[Point]:
     """Vary `mu` or `gamma`, with the rest of the loss as it is."""
     values: list[Any] = sorted({*SWEPT_WEIGHTS[weight], getattr(settings, weight)})
-    usual = material.name(settings)
-    return [_point(value, [material.name(replace(settings, **{weight: value}))], usual, marker) for value in values]
+    usual = inputs.name(settings)
+    return [_point(value, [inputs.name(replace(settings, **{weight: value}))], usual, scorer) for value in values]
 
 
 def sweep_noise(
-    material: Material,
+    inputs: AblationInput,
     settings: NamingSettings,
-    marker: Marker,
+    scorer: TruthScorer,
     shares: tuple[float, ...] = NOISE_SHARES,
     seeds: int = NOISE_SEEDS,
 ) -> dict[str, list[Point]]:
@@ -103,14 +103,14 @@ def sweep_noise(
     for method, points in curves.items():
         options = variant(settings, method)
         for noise in shares:
-            namings = [material.corrupted(noise, seed).name(options) for seed in range(seeds)]
-            points.append(_point(noise, namings, material.name(options), marker))
+            namings = [inputs.corrupted(noise, seed).name(options) for seed in range(seeds)]
+            points.append(_point(noise, namings, inputs.name(options), scorer))
     return curves
 
 
-def _point(value: float, namings: list[Naming], usual: Naming, marker: Marker) -> Point:
-    if len(marker):
-        marks = [(marker.right(n.name), marker.right_of_cast(n.classifier_name)) for n in namings]
+def _point(value: float, namings: list[Naming], usual: Naming, scorer: TruthScorer) -> Point:
+    if len(scorer):
+        marks = [(scorer.right(n.name), scorer.right_of_cast(n.classifier_name)) for n in namings]
     else:
         cast = usual.name != UNKNOWN
         marks = [(n.name == usual.name, (n.classifier_name == usual.classifier_name)[cast]) for n in namings]

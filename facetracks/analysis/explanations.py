@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facetracks.arrays import best_in_group, rank_in_group
-from facetracks.nouns import UNKNOWN
-from facetracks.results import ShowResult
+from facetracks.core.arrays import best_in_group, rank_in_group
+from facetracks.core.nouns import UNKNOWN
+from facetracks.store.results import ShowResult
 
 _NEAREST = 4
 _LINKS = 8

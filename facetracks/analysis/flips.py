@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetracks.analysis.trials import LABELLED_ONLY, Material, variant
+from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, variant
 from facetracks.analysis.truth import MISSED, People
-from facetracks.arrays import best_in_group
+from facetracks.core.arrays import best_in_group
+from facetracks.core.nouns import UNKNOWN
+from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence
 from facetracks.naming.outcome import Naming
-from facetracks.nouns import UNKNOWN
-from facetracks.settings import NamingSettings
 
 _NOBODY = -1
 _ROWS_AT_ONCE = 256
@@ -59,29 +59,29 @@ def violated(evidence: Evidence, names: np.ndarray, counted: np.ndarray) -> dict
 
 @dataclass(frozen=True)
 class Inspection:
-    material: Material
+    inputs: AblationInput
     settings: NamingSettings
     people: People
     true_people: np.ndarray  # For each track; MISSED where not known.
 
     def violations(self) -> list[Violation]:
-        names = self.material.name(self.settings).name
+        names = self.inputs.name(self.settings).name
         return [
             Violation(kind, (self._face(first, names), self._face(second, names)))
-            for kind, pairs in violated(self.material.evidence, names, self.material.in_episodes).items()
+            for kind, pairs in violated(self.inputs.evidence, names, self.inputs.in_episodes).items()
             for first, second in pairs.tolist()
         ]
 
     def flips(self, without_metric: NamingSettings) -> list[Flip]:
         """Each term is added alone to the labelled one; the metric is added to the full loss."""
-        base, full = variant(self.settings, LABELLED_ONLY), self.material.name(self.settings)
+        base, full = variant(self.settings, LABELLED_ONLY), self.inputs.name(self.settings)
         steps = {term: (base, variant(self.settings, f"+ {term}")) for term in _CAUSES if term != "metric"}
         steps["metric"] = without_metric, self.settings
         flips = []
         for term, pair in steps.items():
-            old, new = map(self.material.name, pair)
-            flips += self._flips(term, "pipeline", old.name, new.name, new, self.material.in_episodes)
-            cast = self.material.in_episodes & (full.name != UNKNOWN)
+            old, new = map(self.inputs.name, pair)
+            flips += self._flips(term, "pipeline", old.name, new.name, new, self.inputs.in_episodes)
+            cast = self.inputs.in_episodes & (full.name != UNKNOWN)
             flips += self._flips(term, "classifier", old.classifier_name, new.classifier_name, new, cast)
         return flips
 
@@ -89,7 +89,7 @@ class Inspection:
         self, term: str, judge: str, before: np.ndarray, after: np.ndarray, naming: Naming, counted: np.ndarray
     ) -> list[Flip]:
         rows = np.flatnonzero((before != after) & counted)
-        change = _Change(self.material.evidence, naming, rows, before, after, self.material.in_episodes)
+        change = _Change(self.inputs.evidence, naming, rows, before, after, self.inputs.in_episodes)
         causes = _CAUSES[term](change)
         was_right, is_right = (self.people.numbers(n[rows].tolist()) == self.true_people[rows] for n in (before, after))
         verdicts = np.where(is_right, "fixed", np.where(was_right, "broken", "still wrong")).tolist()
@@ -101,13 +101,13 @@ class Inspection:
         return flips
 
     def _face(self, row: int, names: np.ndarray) -> Face:
-        material, person = self.material, self.true_people[row]
-        episode = int(np.searchsorted(material.first_rows, row, "right")) - 1
+        inputs, person = self.inputs, self.true_people[row]
+        episode = int(np.searchsorted(inputs.first_rows, row, "right")) - 1
         return Face(
-            material.episodes[episode].name,
-            str(material.evidence.ids[row]),
-            row - int(material.first_rows[episode]),
-            round(float(material.evidence.start[row]), 3),
+            inputs.episodes[episode].name,
+            str(inputs.evidence.ids[row]),
+            row - int(inputs.first_rows[episode]),
+            round(float(inputs.evidence.start[row]), 3),
             str(names[row]),
             None if person == MISSED else self.people.names[person],
         )

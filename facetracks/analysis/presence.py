@@ -7,8 +7,8 @@ from itertools import combinations, groupby
 
 import numpy as np
 
-from facetracks.nouns import UNKNOWN, Speech, Track
-from facetracks.results import EpisodeResult, ShowResult
+from facetracks.core.nouns import UNKNOWN, Speech, Track
+from facetracks.store.results import EpisodeResult, ShowResult
 
 Span = tuple[float, float]
 Pair = tuple[str, str]  # In alphabetical order.
@@ -53,8 +53,10 @@ def show_presence(show: ShowResult) -> ShowPresence:
 
 
 def episode_presence(episode: EpisodeResult) -> Presence:
-    footage = episode.footage()
-    return presence(episode.tracks, episode.speech, footage.shot_starts, (float(footage.frame_times[0]), footage.end))
+    features = episode.features()
+    return presence(
+        episode.tracks, episode.speech, features.shot_starts, (float(features.frame_times[0]), features.end)
+    )
 
 
 def presence(tracks: Sequence[Track], speech: Sequence[Speech], shot_starts: np.ndarray, watched: Span) -> Presence:

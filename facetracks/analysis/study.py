@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from facetracks.analysis.ablation import TERMS, AblationInput, TruthScorer
 from facetracks.analysis.comparison import SWEPT_WEIGHTS, Point, Row, compare_methods, sweep_noise, sweep_weight
 from facetracks.analysis.flips import Flip, Inspection, Violation
-from facetracks.analysis.trials import TERMS, Marker, Material
 from facetracks.analysis.truth import TruthPaths, pair_truth
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
+from facetracks.core.settings import NamingSettings
+from facetracks.execution.naming import load
+from facetracks.files.atomic import write_text
 from facetracks.output.result_files import write_results
-from facetracks.running.naming import load
-from facetracks.settings import NamingSettings
-from facetracks.store.files import write_text
 
 FORMAT = 1
 FOLDER = "constraints"
@@ -64,8 +64,10 @@ def study_constraints(out: Path | str, truth: TruthPaths = (), *, save: bool = T
         if not len(show.naming.loss_terms):
             notes.append(f"{show.name} was left out: no track has a label to learn from")
             continue
-        material, swept = (Material.of_show(show, most, list(files)) for most in (MAX_TABLE_TRACKS, MAX_SWEEP_TRACKS))
-        for part, what in ((material, "table uses"), (swept, "sweeps use")):
+        inputs, swept = (
+            AblationInput.of_show(show, most, list(files)) for most in (MAX_TABLE_TRACKS, MAX_SWEEP_TRACKS)
+        )
+        for part, what in ((inputs, "table uses"), (swept, "sweeps use")):
             if len(part.episodes) < len(show.episodes):
                 notes.append(
                     f"{show.name}: the {what} {len(part.episodes)} of {len(show.episodes)} episodes, for speed"
@@ -74,16 +76,16 @@ def study_constraints(out: Path | str, truth: TruthPaths = (), *, save: bool = T
             notes.append(
                 f"{show.name}: corrections name {corrected} of the tracks in every row, and inflate its figures"
             )
-        swept = material if len(swept.episodes) == len(material.episodes) else swept
-        studied.append((_study_show(show.name, material, swept, settings, files), material))
+        swept = inputs if len(swept.episodes) == len(inputs.episodes) else swept
+        studied.append((_study_show(show.name, inputs, swept, settings, files), inputs))
     if not studied:
         raise InputError(out, "no track has a weak label, so there is no loss to study; is a transcript missing?")
 
     study = Study(settings, [show for show, _ in studied], notes, result.key)
     if save:
-        from facetracks.analysis.study_page import write_page
+        from facetracks.output.study.page import write_page
 
-        write_page(result.out / FOLDER, study, [material for _, material in studied])
+        write_page(result.out / FOLDER, study, [inputs for _, inputs in studied])
         write_text(result.out / FOLDER / "study.json", study.to_json())
         write_results(result)
     return study
@@ -97,24 +99,24 @@ def _with_everything_on(settings: NamingSettings, notes: list[str]) -> NamingSet
 
 
 def _study_show(
-    name: str, material: Material, swept: Material, settings: NamingSettings, files: Mapping[str, Path]
+    name: str, inputs: AblationInput, swept: AblationInput, settings: NamingSettings, files: Mapping[str, Path]
 ) -> ShowStudy:
-    evidence, full, marker = material.evidence, material.name(settings), Marker.read(material, files)
-    swept_marker = marker if swept is material else Marker.read(swept, files)
-    inspection = Inspection(material, settings, marker.people, marker.true_people(len(evidence)))
+    evidence, full, scorer = inputs.evidence, inputs.name(settings), TruthScorer.read(inputs, files)
+    swept_scorer = scorer if swept is inputs else TruthScorer.read(swept, files)
+    inspection = Inspection(inputs, settings, scorer.people, scorer.true_people(len(evidence)))
     return ShowStudy(
         name=name,
-        episodes=[episode.name for episode in material.episodes],
+        episodes=[episode.name for episode in inputs.episodes],
         swept_episodes=[episode.name for episode in swept.episodes],
-        tracks=int(material.first_rows[-1]),
+        tracks=int(inputs.first_rows[-1]),
         labelled_tracks=int((full.weak_label != "").sum()),
         cannot_links=len(evidence.cannot_link),
         must_links=int(evidence.must_firm.sum()),
-        truth_tracks=len(marker),
-        rows=compare_methods(material, settings, marker),
+        truth_tracks=len(scorer),
+        rows=compare_methods(inputs, settings, scorer),
         flips=inspection.flips(replace(settings, metric="none")),
         violations=inspection.violations(),
         loss=dict(zip(full.loss_terms.tolist(), full.loss_history.round(6).tolist(), strict=True)),
-        weight_sweeps={weight: sweep_weight(swept, settings, swept_marker, weight) for weight in SWEPT_WEIGHTS},
-        noise_sweeps=sweep_noise(swept, settings, swept_marker),
+        weight_sweeps={weight: sweep_weight(swept, settings, swept_scorer, weight) for weight in SWEPT_WEIGHTS},
+        noise_sweeps=sweep_noise(swept, settings, swept_scorer),
     )

@@ -7,10 +7,10 @@ from unicodedata import normalize
 
 import numpy as np
 
-from facetracks.arrays import best_in_group, overlaps, ranges
-from facetracks.errors import FacetracksError, InputError
-from facetracks.nouns import UNKNOWN
-from facetracks.tables import read_table
+from facetracks.core.arrays import best_in_group, overlaps, ranges
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.nouns import UNKNOWN
+from facetracks.files.tables import read_table
 from facetracks.text.names import name_key
 
 SUFFIX = ".truth.csv"

@@ -17,7 +17,7 @@ from facetracks.cli.render import render
 from facetracks.cli.review import review
 from facetracks.cli.run import run
 from facetracks.cli.terminal import say
-from facetracks.errors import FacetracksError
+from facetracks.core.errors import FacetracksError
 
 
 class _Commands(click.Group):

@@ -9,7 +9,7 @@ import click
 
 from facetracks.cli.evaluate import section, takes_out_and_truth
 from facetracks.cli.terminal import plain, print_table, say
-from facetracks.nouns import clock
+from facetracks.core.nouns import clock
 
 if TYPE_CHECKING:
     from facetracks.analysis.comparison import Figures

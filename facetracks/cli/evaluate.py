@@ -9,7 +9,7 @@ import click
 from facetracks.cli.terminal import print_table, say
 
 if TYPE_CHECKING:
-    from facetracks.analysis.evaluation import Evaluation
+    from facetracks.output.evaluation import Evaluation
 
 _PATH = click.Path(path_type=Path)
 _MAX_MATRIX_NAMES = 16  # Past this, a matrix is wider than a terminal, and the confusions are listed instead.

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from facetracks.cli.terminal import plain, say
-from facetracks.nouns import clock
+from facetracks.core.nouns import clock
 
 _PATH = click.Path(path_type=Path)
 

@@ -22,9 +22,9 @@ def label(boxes: Path, speech: Path, min_confidence: float) -> None:
     BOXES.csv has time,track,x,y,w,h, with lip_motion and thread if known. SPEECH.csv has start,end,speaker, as
     `facetracks align` prints it.
     """
-    from facetracks.boxes import read_boxes
     from facetracks.evidence.weak_labels import weak_labels
-    from facetracks.tables import write_table
+    from facetracks.files.boxes import read_boxes
+    from facetracks.files.tables import write_table
     from facetracks.text import read_speech
 
     faces, lines = read_boxes(boxes), read_speech(speech)

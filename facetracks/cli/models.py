@@ -13,7 +13,7 @@ def models(folder: Path | None) -> None:
     For a machine without a connection, copy that folder to it and name it with `run --models DIR`.
     """
     from facetracks.cli.progress import showing_progress
-    from facetracks.networks import fetch_networks
+    from facetracks.networks.downloads import fetch_networks
 
     with showing_progress() as progress:
         folder = fetch_networks(folder, progress=progress)

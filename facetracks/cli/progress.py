@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from facetracks.cli.terminal import plain, say
-from facetracks.nouns import clock
-from facetracks.running.progress import Listener, Progress
+from facetracks.core.nouns import clock
+from facetracks.core.progress import Listener, Progress
 
 _LINE_SECONDS = 10
 

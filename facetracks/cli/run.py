@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from facetracks.cli.terminal import Time
-from facetracks.errors import FacetracksError
+from facetracks.core.errors import FacetracksError
 
 _PATH = click.Path(path_type=Path)
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from facetracks.cli.terminal import plain, print_table, say
-from facetracks.nouns import UNKNOWN, clock
+from facetracks.core.nouns import UNKNOWN, clock
 
 if TYPE_CHECKING:
     from facetracks.library import Library
-    from facetracks.results import Result, ShowResult
+    from facetracks.store.results import Result, ShowResult
 
 _HOW_TO_GET_NAMES = (
     "Nobody could be named. For names, put subtitles and a transcript beside each video, or subtitles with speaker "

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from facetracks.core.errors import InputError
+from facetracks.core.progress import Listener, ignore
+from facetracks.core.settings import Settings
 from facetracks.demo.episode import TRUTH, VIDEO, draw_episode
-from facetracks.errors import InputError
+from facetracks.files.atomic import write_text
 from facetracks.pipeline import identify
-from facetracks.results import Result
-from facetracks.running.progress import Listener, ignore
-from facetracks.settings import Settings
-from facetracks.store.files import write_text
 from facetracks.store.record import RunRecord
+from facetracks.store.results import Result
 from facetracks.store.stages import Store
 
 __all__ = ["SETTINGS", "draw_episode", "run_demo", "truth_file"]

@@ -7,10 +7,10 @@ import numpy as np
 import pysrt
 
 from facetracks.demo.filming import Studio, encode
-from facetracks.demo.story import FPS, Line, Shot, stage
+from facetracks.demo.story import FPS, Shot, StoryLine, stage
 from facetracks.demo.voices import speak
-from facetracks.store.files import replacing, write_text
-from facetracks.tables import write_table
+from facetracks.files.atomic import replacing, write_text
+from facetracks.files.tables import write_table
 
 NAME = "Harbour Cafe S01E01"
 VIDEO, SUBTITLES, TRANSCRIPT, TRUTH = (f"{NAME}{suffix}" for suffix in (".mp4", ".srt", ".txt", ".truth.csv"))
@@ -35,7 +35,7 @@ def draw_episode(folder: Path, seed: int = 0) -> None:
             encode(partial, studio.frames(), speak(lines, shots[-1].end, rng))
 
 
-def _subtitles(lines: list[Line]) -> str:
+def _subtitles(lines: list[StoryLine]) -> str:
     cues = (
         pysrt.SubRipItem(number, round(line.start * 1000), round(line.end * 1000), line.text)
         for number, line in enumerate(lines, 1)

@@ -11,7 +11,7 @@ import numpy as np
 from facetracks.demo.canvas import Canvas
 from facetracks.demo.people import FACE_BOX, Person, draw_body, draw_expression, draw_head
 from facetracks.demo.rooms import draw_room
-from facetracks.demo.story import FPS, Line, Mark, Shot
+from facetracks.demo.story import FPS, Mark, Shot, StoryLine
 from facetracks.demo.voices import SAMPLE_RATE
 
 WIDTH, HEIGHT = 800, 450
@@ -24,7 +24,7 @@ _BLINK_EVERY_SECONDS, _BLINK_SECONDS = 3.7, 0.1
 class Studio:
     """Draws each set and expression once. Every actor sways and blinks to a rhythm of their own."""
 
-    def __init__(self, shots: list[Shot], lines: list[Line], rng: np.random.Generator) -> None:
+    def __init__(self, shots: list[Shot], lines: list[StoryLine], rng: np.random.Generator) -> None:
         self._shots, self._lines = shots, lines
         self._phases = {(shot, mark): rng.uniform(0, 2 * np.pi, 4) for shot in shots for mark in shot.set_up.marks}
         self._head, self._body, self._room = cache(draw_head), cache(draw_body), cache(draw_room)

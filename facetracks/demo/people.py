@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from facetracks.core.nouns import UNKNOWN
 from facetracks.demo.canvas import Canvas, Colour, block, oval, rounded, shade, symmetric
-from facetracks.nouns import UNKNOWN
 
 FACE_BOX = np.array([-0.74, -0.86, 1.48, 1.9])
 _INK, _WHITE, _BRASS = (38, 26, 32), (240, 236, 230), (186, 140, 66)

@@ -35,7 +35,7 @@ class Shot:
 
 
 @dataclass(frozen=True)
-class Line:
+class StoryLine:
     start: float
     speaker: Person
     text: str
@@ -82,16 +82,16 @@ _SCRIPT: tuple[tuple[SetUp, Person | None, str], ...] = (
 )
 
 
-def stage(rng: np.random.Generator) -> tuple[list[Shot], list[Line]]:
+def stage(rng: np.random.Generator) -> tuple[list[Shot], list[StoryLine]]:
     """Time the script. Cuts fall on frames."""
     shots: list[Shot] = []
-    lines: list[Line] = []
+    lines: list[StoryLine] = []
     for set_up, speaker, text in _SCRIPT:
         start = shots[-1].end if shots else 0.0
         end = start + 1.2
         if speaker:
             syllables = rng.uniform(0.55, 1, len(re.findall("[aeiouy]+", text.lower())))
-            lines.append(Line(start + rng.uniform(0.2, 0.4), speaker, text, tuple(syllables)))
+            lines.append(StoryLine(start + rng.uniform(0.2, 0.4), speaker, text, tuple(syllables)))
             end = lines[-1].end + rng.uniform(0.25, 0.45)
         shots.append(Shot(start, round(end * FPS) / FPS, set_up))
     return shots, lines

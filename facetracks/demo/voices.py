@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from facetracks.demo.story import SYLLABLE_SECONDS, Line
+from facetracks.demo.story import SYLLABLE_SECONDS, StoryLine
 
 SAMPLE_RATE = 16_000
 _VOWEL_FORMANTS_HERTZ = np.array([(730, 1090), (530, 1840), (390, 1990), (570, 840), (440, 1020)])
 _FORMANT_WIDTH_HERTZ = 140
 
 
-def speak(lines: list[Line], seconds: float, rng: np.random.Generator) -> np.ndarray:
+def speak(lines: list[StoryLine], seconds: float, rng: np.random.Generator) -> np.ndarray:
     samples = rng.normal(0, 0.001, round(seconds * SAMPLE_RATE))
     for line in lines:
         span = np.arange(int(line.start * SAMPLE_RATE), int(line.end * SAMPLE_RATE))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetracks.arrays import group_sums, overlaps, pair_dots, ranges, unit
+from facetracks.core.arrays import group_sums, overlaps, pair_dots, ranges, unit
+from facetracks.core.features import EpisodeFeatures
 from facetracks.evidence.space import FaceSpace
-from facetracks.footage import Footage
 
 _TOGETHER_SECONDS = 0.15  # A shorter overlap is often one face handed from one track to the next.
 _SAME_FACE_REACH = 0.5  # In face heights: boxes closer than this are two detections of one head.
@@ -28,47 +28,47 @@ class MustLinks:
     reason: np.ndarray  # "thread", "face" or "attire"
 
 
-def _gaps(footage: Footage, pairs: np.ndarray) -> np.ndarray:
+def _gaps(features: EpisodeFeatures, pairs: np.ndarray) -> np.ndarray:
     """Seconds between two tracks; negative while both are on screen."""
-    return footage.track_starts[pairs].max(axis=1) - footage.track_ends[pairs].min(axis=1)
+    return features.track_starts[pairs].max(axis=1) - features.track_ends[pairs].min(axis=1)
 
 
-def _meetings(footage: Footage, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _meetings(features: EpisodeFeatures, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far apart two tracks are where they meet in time, in face heights, and the log of their sizes' ratio."""
-    times = (footage.track_starts[pairs].max(axis=1) + footage.track_ends[pairs].min(axis=1)) / 2
-    first, second = (footage.boxes_at(pairs[:, side], times) for side in (0, 1))
+    times = (features.track_starts[pairs].max(axis=1) + features.track_ends[pairs].min(axis=1)) / 2
+    first, second = (features.boxes_at(pairs[:, side], times) for side in (0, 1))
     apart = np.linalg.norm(first[:, :2] + first[:, 2:] / 2 - second[:, :2] - second[:, 2:] / 2, axis=1)
     return apart / np.maximum(first[:, 3], second[:, 3]), np.abs(np.log(first[:, 3] / second[:, 3]))
 
 
-def _later_pairs(footage: Footage, seconds: float, most: int | None = None) -> np.ndarray:
+def _later_pairs(features: EpisodeFeatures, seconds: float, most: int | None = None) -> np.ndarray:
     """Each track with those that start after it does, and within `seconds` of its end."""
-    order = np.argsort(footage.track_starts, kind="stable")
+    order = np.argsort(features.track_starts, kind="stable")
     following = np.arange(1, len(order) + 1)
-    stops = np.searchsorted(footage.track_starts[order], footage.track_ends[order] + seconds)
+    stops = np.searchsorted(features.track_starts[order], features.track_ends[order] + seconds)
     return order[np.stack(ranges(following, stops if most is None else np.minimum(stops, following + most)), axis=1)]
 
 
-def cannot_links(footage: Footage) -> np.ndarray:
+def cannot_links(features: EpisodeFeatures) -> np.ndarray:
     """Tracks that are on screen together."""
-    pairs = _later_pairs(footage, 0)
-    pairs = pairs[-_gaps(footage, pairs) > _TOGETHER_SECONDS]
-    return pairs[_meetings(footage, pairs)[0] >= _SAME_FACE_REACH]
+    pairs = _later_pairs(features, 0)
+    pairs = pairs[-_gaps(features, pairs) > _TOGETHER_SECONDS]
+    return pairs[_meetings(features, pairs)[0] >= _SAME_FACE_REACH]
 
 
-def must_links(footage: Footage, space: FaceSpace, apart: np.ndarray) -> MustLinks:
-    pairs = _later_pairs(footage, _SCENE_SECONDS, _NEIGHBOURS)
-    codes = np.array([footage.track_count, 1])
+def must_links(features: EpisodeFeatures, space: FaceSpace, apart: np.ndarray) -> MustLinks:
+    pairs = _later_pairs(features, _SCENE_SECONDS, _NEIGHBOURS)
+    codes = np.array([features.track_count, 1])
     pairs = pairs[~np.isin(np.sort(pairs) @ codes, np.sort(apart) @ codes)]
-    gaps, shots = _gaps(footage, pairs).clip(min=0), footage.track_shots[pairs]
-    places = footage.mean_boxes[pairs]
-    threads = footage.shot_threads[shots]
+    gaps, shots = _gaps(features, pairs).clip(min=0), features.track_shots[pairs]
+    places = features.mean_boxes[pairs]
+    threads = features.shot_threads[shots]
     in_thread = (threads[:, 0] == threads[:, 1]) & (shots[:, 0] != shots[:, 1])
     in_thread &= overlaps(places[:, 0], places[:, 1]) > _THREAD_OVERLAP
-    distance, growth = _meetings(footage, pairs)
+    distance, growth = _meetings(features, pairs)
     continues = (shots[:, 0] == shots[:, 1]) & (gaps < 2) & (distance < 1.5) & (growth < 0.45)
 
-    faces, attire = pair_dots(space.vectors, pairs) / space.chance, _attire_evidence(footage, pairs)
+    faces, attire = pair_dots(space.vectors, pairs) / space.chance, _attire_evidence(features, pairs)
     likeness = faces + _ATTIRE_BONUS * attire + _THREAD_BONUS * in_thread
     firm = _join(pairs, likeness, in_thread, space, apart)
     evidence = np.clip(faces - _MIN_MEAN_LIKENESS, -3, 4) + attire + _CONTINUES_EVIDENCE * (continues | in_thread)
@@ -78,10 +78,10 @@ def must_links(footage: Footage, space: FaceSpace, apart: np.ndarray) -> MustLin
     return MustLinks(pairs[kept], firm[kept], weight[kept].clip(min=0).astype(np.float32), reason[kept])
 
 
-def _attire_evidence(footage: Footage, pairs: np.ndarray) -> np.ndarray:
+def _attire_evidence(features: EpisodeFeatures, pairs: np.ndarray) -> np.ndarray:
     """Log-odds of one person from colours. Clothes say more than hair, and only a close match says much."""
-    weighted = footage.view_attire * footage.view_quality[:, None, None]
-    attire = unit(group_sums(weighted, footage.view_track, footage.track_count))
+    weighted = features.view_attire * features.view_quality[:, None, None]
+    attire = unit(group_sums(weighted, features.view_track, features.track_count))
     alike = pair_dots(attire, pairs)
     return np.where(alike > 0, np.clip(-np.log(1.01 - alike) - 1.4, -1, 3), 0) @ np.array([0.5, 1.0])
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetracks.arrays import pair_dots, unit
+from facetracks.core.arrays import pair_dots, unit
 
 # Between different people, SFace's cosines have about this mean and, once centred, this spread.
 _SFACE_MEAN, _SFACE_CHANCE = 0.15, 0.11

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facetracks.arrays import ranges
-from facetracks.evidence.weak_timeline import TICK_SECONDS, Samples, meet_lines
-from facetracks.nouns import Speech
+from facetracks.core.arrays import ranges
+from facetracks.core.nouns import Speech
+from facetracks.evidence.weak_timeline import TICK_SECONDS, FaceTicks, meet_lines
 
 SHRINK_SECONDS = 0.3  # A mean over this little time is pulled halfway to zero.
 
@@ -14,7 +14,7 @@ SHRINK_SECONDS = 0.3  # A mean over this little time is pulled halfway to zero.
 class Candidates:
     """Parallel arrays, sorted by `track` and `speaker`. The `met_` arrays have a row for each sample in each line."""
 
-    def __init__(self, samples: Samples, speech: Sequence[Speech], thread: np.ndarray) -> None:
+    def __init__(self, samples: FaceTicks, speech: Sequence[Speech], thread: np.ndarray) -> None:
         numbers: dict[tuple[str, bool], int] = {}
         voices = ((line.speaker, line.kind == "character" and bool(line.speaker)) for line in speech)
         line_speaker = np.array([numbers.setdefault(voice, len(numbers)) for voice in voices])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from facetracks.arrays import overlaps, ranges
+from facetracks.core.arrays import overlaps, ranges
 from facetracks.evidence.weak_candidates import Candidates
 from facetracks.evidence.weak_cues import Cues
 from facetracks.evidence.weak_timeline import TICK_SECONDS

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetracks.arrays import best_in_group
+from facetracks.core.arrays import best_in_group
+from facetracks.core.nouns import Speech
 from facetracks.evidence.weak_candidates import Candidates
 from facetracks.evidence.weak_context import Context
 from facetracks.evidence.weak_cues import Cues, activity, framing_cues, lip_cues, stillness
 from facetracks.evidence.weak_timeline import sample_faces
 from facetracks.evidence.weak_weights import WEIGHTS
-from facetracks.nouns import Speech
 
 Weights = Mapping[str, Sequence[float]]  # By cue, a weight for each round.
 ROUNDS = 2

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from facetracks.arrays import ranges
-from facetracks.errors import FacetracksError
-from facetracks.nouns import Speech
+from facetracks.core.arrays import ranges
+from facetracks.core.errors import FacetracksError
+from facetracks.core.nouns import Speech
 
 TICK_SECONDS = 0.04
 LONGEST_ROW_SECONDS = 2.0  # How long a box stands for when a track is sampled sparsely.
@@ -16,7 +16,7 @@ MOST_SPEAKERS_AT_ONCE = 10  # On average, while a face is seen. More is a mistak
 
 
 @dataclass(frozen=True)
-class Samples:
+class FaceTicks:
     """Every face at every tick, by track and then by time."""
 
     row: np.ndarray  # Of the caller's arrays.
@@ -56,7 +56,7 @@ def _first_tick(seconds: np.ndarray) -> np.ndarray:
     return np.ceil(np.clip(seconds, -1e9, 1e9) / TICK_SECONDS - 0.37).astype(np.int64)
 
 
-def sample_faces(time: np.ndarray, track: np.ndarray) -> Samples:
+def sample_faces(time: np.ndarray, track: np.ndarray) -> FaceTicks:
     """A row stands until its track's next one, but not across a gap in the track."""
     order = np.lexsort((time, track))
     time, track = time[order], track[order]
@@ -65,10 +65,10 @@ def sample_faces(time: np.ndarray, track: np.ndarray) -> Samples:
     step = float(np.median(usual)) if len(usual) else TICK_SECONDS
     ends = np.where(np.r_[steps <= min(3 * step, LONGEST_ROW_SECONDS), False], np.roll(time, -1), time + step)
     rows, ticks = ranges(_first_tick(time), _first_tick(ends))
-    return Samples(order[rows], track[rows], ticks)
+    return FaceTicks(order[rows], track[rows], ticks)
 
 
-def meet_lines(samples: Samples, speech: Sequence[Speech], speaker: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def meet_lines(samples: FaceTicks, speech: Sequence[Speech], speaker: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every (line, sample) at the same time. A speaker's overlapping lines count once."""
     starts = _first_tick(np.array([line.start for line in speech]))
     stops = _first_tick(np.array([line.end for line in speech]))

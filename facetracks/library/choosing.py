@@ -8,10 +8,10 @@ from pathlib import Path
 import av
 from av.stream import Disposition
 
-from facetracks.containers import open_container
-from facetracks.errors import InputError
-from facetracks.languages import language_code
-from facetracks.library.pairing import Companion, Link
+from facetracks.core.errors import InputError
+from facetracks.core.languages import language_code
+from facetracks.files.containers import open_container
+from facetracks.library.pairing import Companion, Pairing
 from facetracks.library.scanning import BITMAP_SUFFIXES, DOCUMENT_SUFFIXES
 from facetracks.library.tags import Tags, read_tags
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
@@ -110,7 +110,7 @@ def choose(video: Path, files: list[Companion] | Option, transcripts: list[Compa
 
 def _is_surely_a_transcript(file: Companion) -> bool:
     """Any text may lie beside a lone video; that one is a transcript only if it says so, or proves to fit."""
-    if file.link != Link.ALONE or file.path.suffix.casefold() == ".fountain":
+    if file.link != Pairing.ALONE or file.path.suffix.casefold() == ".fountain":
         return True
     return not TRANSCRIPT_WORDS.isdisjoint(words_of(f"{file.path.parent.name} {file.path.stem}"))
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facetracks.errors import FacetracksError, InputError
-from facetracks.library.pairing import Companion, Link, VideoIndex
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.nouns import Episode
+from facetracks.library.pairing import Companion, Pairing, VideoIndex
 from facetracks.library.scanning import SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES, Listing, is_text_folder
-from facetracks.library.shows import Video, find_extras, place, with_shows
+from facetracks.library.shows import FoundVideo, find_extras, place, with_shows
 from facetracks.library.tags import Tags, read_tags, split_tags
-from facetracks.nouns import Episode
 
 Companions = defaultdict[Path, list[Companion]]  # By video.
 
@@ -81,12 +81,12 @@ def _list(root: Path) -> Listing:
     return listing
 
 
-def _natural_order(video: Video) -> list[list[str]]:
+def _natural_order(video: FoundVideo) -> list[list[str]]:
     return [[part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
             for name in video.path.with_suffix("").parts]  # fmt: skip
 
 
-def _names(videos: list[Video], root: Path) -> list[str]:
+def _names(videos: list[FoundVideo], root: Path) -> list[str]:
     """Paths without their suffix, except where two would then be the same folder on some file system."""
     paths = [Path(root.name) if video.path == root else video.path.relative_to(root) for video in videos]
     counts = Counter(path.with_suffix("").as_posix().casefold() for path in paths)
@@ -110,9 +110,11 @@ def _pair(
     lone = []
     stems = {path: re.sub(r"(?i)(?:^|\.)boxes$", "", path.stem) for path in paths}
     matches = {path: index.match(path, stem) for path, stem in stems.items()}
-    served = {video.path for videos, companion in matches.values() if companion.link < Link.ALONE for video in videos}
+    served = {
+        video.path for videos, companion in matches.values() if companion.link < Pairing.ALONE for video in videos
+    }
     for path, (videos, companion) in matches.items():
-        is_a_guess = companion.link == Link.ALONE and any(map(str.isalpha, split_tags(stems[path])[0]))
+        is_a_guess = companion.link == Pairing.ALONE and any(map(str.isalpha, split_tags(stems[path])[0]))
         if not videos or (is_a_guess and (not guess or videos[0].path in served)):
             lone.append(path)
         elif len({video.identity for video in videos}) > 1:
@@ -134,7 +136,7 @@ def _report_lone_files(subtitles: list[Path], others: list[Path], index: VideoIn
     library.skipped += [(path, "belongs to no video") for path in subtitles + others if path not in reported]
 
 
-def _cast_files(by_folder: dict[Path, Path], videos: list[Video], library: Library) -> dict[Path, Path]:
+def _cast_files(by_folder: dict[Path, Path], videos: list[FoundVideo], library: Library) -> dict[Path, Path]:
     """For each video the nearest one within its show's folder, else that of another episode of the show."""
     folders = {
         video.path: [
@@ -159,7 +161,7 @@ def _cast_files(by_folder: dict[Path, Path], videos: list[Video], library: Libra
 
 
 def _episode(
-    video: Video,
+    video: FoundVideo,
     name: str,
     files: tuple[list[Companion], list[Companion], list[Companion]],
     cast: tuple[Path | None, Path | None],
@@ -171,7 +173,7 @@ def _episode(
     subtitle_files, transcript_files, boxes_files = files
     given_subtitles, given_transcript = (path and Path(path).absolute() for path in given)
     own = given_subtitles and Option(given_subtitles, read_tags(split_tags(given_subtitles.stem)[1]), "you named it")
-    transcripts = [Companion(given_transcript, Link.NAME, Tags())] if given_transcript else transcript_files
+    transcripts = [Companion(given_transcript, Pairing.NAME, Tags())] if given_transcript else transcript_files
     choice = choose(video.path, own or subtitle_files, transcripts)
     subtitles, transcript = choice.subtitles, choice.transcript
     boxes = min(boxes_files, key=lambda file: file.link, default=None)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
 
 VIDEO_SUFFIXES = {

@@ -24,7 +24,7 @@ _PERHAPS_EXTRA = re.compile(r".*-(?:interview|scene|short|other|clip|extra)\d*",
 
 
 @dataclass(frozen=True, slots=True)
-class Video:
+class FoundVideo:
     path: Path
     numbering: Numbering  # From its own name, completed by those of its folders.
     home: Path  # The nearest folder that is not an episode's, a disc's or a season's.
@@ -41,7 +41,7 @@ class Video:
         return self.show, self.numbering.season, self.numbering.episode
 
 
-def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) -> Video:
+def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) -> FoundVideo:
     """Read a file's name together with the episode, disc and season folders around it."""
     stem = path.stem if stem is None else stem
     home = path.parent
@@ -50,7 +50,7 @@ def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) 
     numbering = read_numbering(stem)
     is_expected = expect_episode or (read_season(home.name) and numbering.title.is_same(read_title(home.parent.name)))
     if numbering.episode is None and any(map(str.isdigit, numbering.title.qualifiers)) and not is_expected:
-        return Video(path, numbering, home, None)  # A title and a year: a film, whatever its folder is called.
+        return FoundVideo(path, numbering, home, None)  # A title and a year: a film, whatever its folder is called.
     numbering = read_numbering(stem, expect_episode=expect_episode or bool(read_season(home.name)))
     own = read_numbering(home.name, expect_episode=bool(read_season(home.parent.name)))
     if _is_episode_folder(home, own, numbering):
@@ -67,7 +67,7 @@ def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) 
             episode = packed_episode if packed_season and packed_season == season.season else numbering.episode
             numbering = replace(numbering, season=season.season, episode=episode)
         season_folder, home = None if season.title else home, home.parent
-    return Video(path, numbering, home, season_folder)
+    return FoundVideo(path, numbering, home, season_folder)
 
 
 def _is_episode_folder(folder: Path, own: Numbering, inside: Numbering) -> bool:
@@ -80,7 +80,7 @@ def _is_episode_folder(folder: Path, own: Numbering, inside: Numbering) -> bool:
     return bool(is_placed) and not read_season(folder.name)
 
 
-def find_extras(videos: list[Video], root: Path, texts: Iterable[Path]) -> dict[Path, str]:
+def find_extras(videos: list[FoundVideo], root: Path, texts: Iterable[Path]) -> dict[Path, str]:
     """Videos that are not the programme itself, with the reason. Nothing is an extra without a programme near it."""
     with_texts = {(path.parent, path.name.split(".")[0]) for path in texts}
 
@@ -106,7 +106,7 @@ def find_extras(videos: list[Video], root: Path, texts: Iterable[Path]) -> dict[
     return extras
 
 
-def with_shows(videos: list[Video], cast_folders: Collection[Path]) -> list[Video]:
+def with_shows(videos: list[FoundVideo], cast_folders: Collection[Path]) -> list[FoundVideo]:
     """Fill in `show`, and the show's title where only a folder gives it."""
     videos = _with_bare_numbers(videos)
     titles_in_season = defaultdict(set)
@@ -137,7 +137,7 @@ def with_shows(videos: list[Video], cast_folders: Collection[Path]) -> list[Vide
     ]
 
 
-def _with_bare_numbers(videos: list[Video]) -> list[Video]:
+def _with_bare_numbers(videos: list[FoundVideo]) -> list[FoundVideo]:
     """`Show 10` is an episode beside `Show 09`; `Rocky 2` is a film."""
     numbered = {(video.home, video.numbering.title.key) for video in videos if video.is_episode}
     settled = []
@@ -147,7 +147,7 @@ def _with_bare_numbers(videos: list[Video]) -> list[Video]:
     return settled
 
 
-def _show_title(video: Video, titles_in_season: int, cast_folders: Collection[Path]) -> Title:
+def _show_title(video: FoundVideo, titles_in_season: int, cast_folders: Collection[Path]) -> Title:
     own = video.numbering.title
     folder = read_title(video.home.name) or Title(video.home.name or "videos", (video.home.name,))
     if not video.is_episode:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from facetracks.languages import language_code
+from facetracks.core.languages import language_code
 from facetracks.library.scanning import TEXT_FOLDER_WORDS
 
 _PARTIAL = {"forced", "foreign", "signs", "commentary"}

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from facetracks.arrays import best_in_group, linked_groups, unit
+from facetracks.core.arrays import best_in_group, linked_groups, unit
+from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence
-from facetracks.settings import NamingSettings
 
 STRANGER = -1
 # The cosine expected between a face and its owner's true look, from a one, the traits, and the log of the number

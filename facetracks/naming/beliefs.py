@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, softmax
 
-from facetracks.arrays import unit
+from facetracks.core.arrays import unit
 from facetracks.naming.appearances import OTHER_PEOPLE, Appearances
 from facetracks.naming.likeness import Likeness
 from facetracks.naming.looks import Looks

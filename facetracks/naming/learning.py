@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.arrays import rank_in_group, unit
+from facetracks.core.arrays import rank_in_group, unit
+from facetracks.core.settings import NamingSettings
 from facetracks.evidence.space import FaceSpace
 from facetracks.evidence.table import Evidence
 from facetracks.learn import METRICS, ConstrainedAgglomerative, JointClassifier
 from facetracks.naming.appearances import Appearances
-from facetracks.settings import NamingSettings
 
 # More rows and pairs than these change little, and would make naming a season too slow to follow corrections.
 _MAX_PAIRS = 2000

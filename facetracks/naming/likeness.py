@@ -6,7 +6,7 @@ low cosine whoever it is, so it proves little, and the context decides. Both spr
 
 import numpy as np
 
-from facetracks.arrays import unit
+from facetracks.core.arrays import unit
 from facetracks.naming.appearances import RELIABILITY_PRIOR, precision, reliability
 from facetracks.naming.shortlist import Shortlist
 

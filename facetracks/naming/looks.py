@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from facetracks.arrays import rank_in_group, unit
+from facetracks.core.arrays import rank_in_group, unit
 from facetracks.naming.appearances import RELIABILITY_PRIOR, Appearances, reliability
 
 _MIN_LABEL = 0.01

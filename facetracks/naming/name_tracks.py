@@ -6,7 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from facetracks.arrays import best_in_group
+from facetracks.core.arrays import best_in_group
+from facetracks.core.nouns import UNKNOWN
+from facetracks.core.settings import NamingSettings
 from facetracks.evidence.space import FaceSpace
 from facetracks.evidence.table import Evidence
 from facetracks.learn import JointClassifier
@@ -16,8 +18,6 @@ from facetracks.naming.learning import cluster_strangers, fit_classifier, learn_
 from facetracks.naming.looks import find_looks
 from facetracks.naming.outcome import Naming
 from facetracks.naming.shortlist import blocks
-from facetracks.nouns import UNKNOWN
-from facetracks.settings import NamingSettings
 
 MIN_WEAK_LABEL = 0.5
 _ROUNDS = 4

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TextIO
 
 from facetracks import __version__
+from facetracks.files.atomic import replacing, write_text
 from facetracks.output.report import REPORT_FILE, STUDY_FILES
-from facetracks.results import EpisodeResult, FaceBox, Result
-from facetracks.store.files import replacing, write_text
+from facetracks.store.results import EpisodeResult, FaceBox, Result
 from facetracks.store.stages import Store, stage_key
 
 _TABLES = ("faces.csv", "tracks.csv", "speech.csv")
@@ -18,7 +18,7 @@ _TABLES = ("faces.csv", "tracks.csv", "speech.csv")
 def write_results(result: Result, store: Store | None = None) -> None:
     store = store or Store(result.out)
     for episode in result.episodes:
-        content = episode.record.watched.footage_key, episode.record.script_key, episode.splits, episode.merged
+        content = episode.record.video_info.features_key, episode.record.script_key, episode.splits, episode.merged
         paths = [episode.folder / name for name in _TABLES]
         _refresh(store, paths, (*content, episode.tracks), partial(_write_tables, episode))
     write_report(result, store)
@@ -53,7 +53,7 @@ def csv_file(path: Path) -> Iterator[TextIO]:
 
 
 def _write_tables(episode: EpisodeResult) -> None:
-    from facetracks.tables import write_table
+    from facetracks.files.tables import write_table
     from facetracks.text import write_speech
 
     with csv_file(episode.folder / "faces.csv") as file:

@@ -8,7 +8,7 @@ from flask import Blueprint, Flask, Response, abort, render_template, request, s
 from werkzeug.exceptions import HTTPException
 
 from facetracks.analysis.explanations import explain
-from facetracks.errors import FacetracksError
+from facetracks.core.errors import FacetracksError
 from facetracks.output.report.page import STATIC
 from facetracks.output.result_files import write_report
 from facetracks.review.check import Check
@@ -140,32 +140,32 @@ def _add_pictures(app: Flask, session: Session, clips: Clips) -> None:
 
     @app.get("/view/<edition>/<int:number>")
     def view(edition: str, number: int) -> Response:
-        footage = editions.footage(edition)
-        return jpeg(footage.view_jpeg(number)) if number < len(footage.view_track) else abort(404)
+        features = editions.features(edition)
+        return jpeg(features.view_jpeg(number)) if number < len(features.view_track) else abort(404)
 
     @app.get("/api/views/<edition>/<int:index>")
     def views(edition: str, index: int) -> list[tuple[float, int]]:
-        footage = editions.footage(edition)
+        features = editions.features(edition)
         found = sorted(
-            (float(footage.view_time[n]), n) for n in footage.views(editions.index(TrackRef(edition, index)))
+            (float(features.view_time[n]), n) for n in features.views(editions.index(TrackRef(edition, index)))
         )
         return found[:: math.ceil(len(found) / _VIEWS)]
 
     @app.get("/api/boxes/<edition>/<int(max=1000000):number>")
     def stretch(edition: str, number: int) -> dict[str, Any]:
-        return boxes(editions.footage(edition), number)
+        return boxes(editions.features(edition), number)
 
     @app.get("/api/media/<edition>")
     def media(edition: str) -> dict[str, Any]:
         episode = editions.episode(edition)
-        playable = playable_type(video_file(episode), episode.record.watched.sound_stream)
+        playable = playable_type(video_file(episode), episode.record.video_info.sound_stream)
         return {"whole": bool(playable), "clipSeconds": CLIP_SECONDS, "boxSeconds": BOX_SECONDS}
 
     @app.get("/video/<edition>")
     def video(edition: str) -> Response:
         episode = editions.episode(edition)
         path = video_file(episode)
-        media_type = playable_type(path, episode.record.watched.sound_stream) or abort(404)
+        media_type = playable_type(path, episode.record.video_info.sound_stream) or abort(404)
         return send_file(path, media_type, download_name="video")
 
     @app.get("/video/<edition>/<int(max=1000000):number>")

@@ -11,17 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from facetracks.evidence.answers import places_of, tracks_at
-from facetracks.nouns import UNKNOWN
+from facetracks.core.nouns import UNKNOWN
+from facetracks.files.tables import write_table
 from facetracks.output.result_files import csv_file
-from facetracks.results import EpisodeResult, ShowResult
 from facetracks.review.editions import TrackRef, correction_in, edition_of
 from facetracks.review.session import Session
 from facetracks.store.corrections import Correction, Corrections, Place
+from facetracks.store.placement import places_of, tracks_at
+from facetracks.store.results import EpisodeResult, ShowResult
 from facetracks.store.stages import fingerprint
-from facetracks.tables import write_table
+from facetracks.store.typed_names import spelled
 from facetracks.text.names import name_key
-from facetracks.typed_names import spelled
 
 _Z_95 = 1.959964
 
@@ -62,7 +62,7 @@ class Check:
         with self._session.lock:
             editions, found = self._session.editions, self._session.show(show)
             episode = editions.episode(editions.present(track.edition))
-            places = places_of(editions.footage(track.edition), editions.index(track))
+            places = places_of(editions.features(track.edition), editions.index(track))
             details = {} if name is None else {"name": spelled(found, name)}
             self._answers.add([correction_in(episode, "name" if details else "not_face", places=places, **details)])
             self._write_truth(episode)
@@ -106,11 +106,11 @@ class Check:
 
     def _find_tracks(self, edition: str, places: tuple[Place, ...]) -> list[int]:
         """The longest last."""
-        footage = self._session.editions.footage(edition)
-        return sorted(tracks_at(footage, places), key=lambda track: len(footage.time[footage.rows(track)]))
+        features = self._session.editions.features(edition)
+        return sorted(tracks_at(features, places), key=lambda track: len(features.time[features.rows(track)]))
 
     def _write_truth(self, episode: EpisodeResult) -> None:
-        width, height = episode.record.watched.width, episode.record.watched.height
+        width, height = episode.record.video_info.width, episode.record.video_info.height
         rows = [
             (f"{time:.3f}", answer.action, *np.multiply(box, [width, height] * 2).round(1).tolist(), answer.name)
             for answer in _latest(self._answers.read(), episode)
@@ -131,6 +131,6 @@ def _latest(answers: list[Correction], episode: EpisodeResult) -> list[Correctio
 
 def _lots(episode: EpisodeResult) -> list[tuple[float, int]]:
     """Tracks are asked about in the order of a random number, which depends on nothing that naming decides."""
-    generator = np.random.default_rng(int(fingerprint(episode.name, episode.record.watched.digest), 16))
+    generator = np.random.default_rng(int(fingerprint(episode.name, episode.record.video_info.digest), 16))
     lots = generator.random(max((track.index + 1 for track in episode.tracks), default=0)).tolist()
     return [(lots[track.index], episode.first_row + track.index) for track in episode.tracks]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from facetracks.errors import FacetracksError
-from facetracks.footage import Footage
-from facetracks.results import EpisodeResult
+from facetracks.core.errors import FacetracksError
+from facetracks.core.features import EpisodeFeatures
 from facetracks.store.corrections import Correction, Kind
+from facetracks.store.results import EpisodeResult
 from facetracks.store.stages import fingerprint
 
 _OPEN_EPISODES = 4
@@ -26,12 +26,14 @@ class TrackRef(NamedTuple):
 
 
 def edition_of(episode: EpisodeResult) -> str:
-    return fingerprint(episode.name, episode.record.watched.footage_key, episode.splits)
+    return fingerprint(episode.name, episode.record.video_info.features_key, episode.splits)
 
 
 def correction_in(episode: EpisodeResult, kind: Kind, **details: Any) -> Correction:
-    watched = episode.record.watched
-    return Correction(kind, episode=episode.name, video=watched.digest, duration=round(watched.duration, 3), **details)
+    video_info = episode.record.video_info
+    return Correction(
+        kind, episode=episode.name, video=video_info.digest, duration=round(video_info.duration, 3), **details
+    )
 
 
 class Editions:
@@ -40,13 +42,13 @@ class Editions:
     def __init__(self) -> None:
         self._episodes: dict[str, EpisodeResult] = {}
         self._present: dict[tuple[str, str], str] = {}
-        self.footage = lru_cache(_OPEN_EPISODES)(self._footage)
+        self.features = lru_cache(_OPEN_EPISODES)(self._features)
         self._portraits = lru_cache(_PICTURED_EPISODES)(self._read_portraits)
         self._reading = threading.Lock()  # A browser asks for many faces of one episode at once.
 
     def update(self, episodes: Sequence[EpisodeResult]) -> None:
         self._episodes |= {edition_of(episode): episode for episode in episodes}
-        self._present = {(episode.name, episode.record.watched.digest): edition_of(episode) for episode in episodes}
+        self._present = {(episode.name, episode.record.video_info.digest): edition_of(episode) for episode in episodes}
 
     def episode(self, edition: str) -> EpisodeResult:
         if edition not in self._episodes:
@@ -56,12 +58,12 @@ class Editions:
     def present(self, edition: str) -> str:
         """The latest edition of the same video."""
         episode = self.episode(edition)
-        if not (present := self._present.get((episode.name, episode.record.watched.digest))):
+        if not (present := self._present.get((episode.name, episode.record.video_info.digest))):
             raise Stale
         return present
 
     def index(self, track: TrackRef) -> int:
-        if not 0 <= track.index < self.footage(track.edition).track_count:
+        if not 0 <= track.index < self.features(track.edition).track_count:
             raise Stale
         return track.index
 
@@ -73,8 +75,8 @@ class Editions:
         return portraits[track.index]
 
     def _read_portraits(self, edition: str) -> list[bytes]:
-        footage = self.episode(edition).footage()
-        return [footage.portrait(track) for track in range(footage.track_count)]
+        features = self.episode(edition).features()
+        return [features.portrait(track) for track in range(features.track_count)]
 
-    def _footage(self, edition: str) -> Footage:
-        return self.episode(edition).footage()
+    def _features(self, edition: str) -> EpisodeFeatures:
+        return self.episode(edition).features()

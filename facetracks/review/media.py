@@ -5,10 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from facetracks.containers import open_container
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
+from facetracks.files.containers import open_container
 from facetracks.output.render.encoding import encode
-from facetracks.results import EpisodeResult
+from facetracks.store.results import EpisodeResult
 
 CLIP_SECONDS = 8  # Longer clips take longer to start, and pause less often.
 _CLIP_HEIGHT = 540
@@ -46,15 +46,15 @@ class Clips:
         self._lock = threading.Lock()
 
     def clip(self, episode: EpisodeResult, number: int) -> Path:
-        watched = episode.record.watched
-        path = Path(self._folder.name) / f"{watched.footage_key}-{number}.mp4"
+        video_info = episode.record.video_info
+        path = Path(self._folder.name) / f"{video_info.features_key}-{number}.mp4"
         if path.is_file():
             return path
         with self._lock:
             if not path.is_file():
                 spans = [(number * CLIP_SECONDS, (number + 1) * CLIP_SECONDS)]
                 video = video_file(episode)
-                encode(video, path, spans, sound_stream=watched.sound_stream, max_height=_CLIP_HEIGHT, fast=True)
+                encode(video, path, spans, sound_stream=video_info.sound_stream, max_height=_CLIP_HEIGHT, fast=True)
                 self._made.append(path)
                 if len(self._made) > _KEPT_CLIPS:
                     self._made.pop(0).unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from facetracks.errors import FacetracksError
+from facetracks.core.errors import FacetracksError
 from facetracks.review.app import create_app
 from facetracks.review.media import Clips
 from facetracks.review.session import Session

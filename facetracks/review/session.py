@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from facetracks.errors import FacetracksError
-from facetracks.evidence.answers import places_of, tracks_at
-from facetracks.footage import Footage
-from facetracks.results import EpisodeResult, Result, ShowResult
+from facetracks.core.errors import FacetracksError
+from facetracks.core.features import EpisodeFeatures
+from facetracks.execution.naming import load
 from facetracks.review.editions import Editions, Stale, TrackRef, correction_in, edition_of
-from facetracks.running.naming import load
 from facetracks.store.corrections import Correction, Corrections, Kind, Place
+from facetracks.store.placement import places_of, tracks_at
+from facetracks.store.results import EpisodeResult, Result, ShowResult
 from facetracks.store.stages import Store, fingerprint
-from facetracks.typed_names import cast_names, spelled
+from facetracks.store.typed_names import cast_names, spelled
 
 _SAME_SPAN_SECONDS = 0.3
 
@@ -74,10 +74,10 @@ class Session:
     def split(self, show: str, track: TrackRef, time: float) -> Outcome:
         """The frame shown at `time` starts the second part."""
         with self.lock:
-            footage = self.editions.footage(track.edition)
-            times = footage.time[footage.rows(self.editions.index(track))]
+            features = self.editions.features(track.edition)
+            times = features.time[features.rows(self.editions.index(track))]
             earlier = times[times <= time + 1e-3]
-            if len(earlier) < 2 or time >= footage.track_ends[track.index]:
+            if len(earlier) < 2 or time >= features.track_ends[track.index]:
                 raise FacetracksError("Move the video to the first frame of the second person, inside this track")
             return self._act(show, [self._correction("split", track, at=float(earlier[-1]))])
 
@@ -112,15 +112,15 @@ class Session:
     def _correction(self, kind: Kind, track: TrackRef, *, name: str = "", at: float | None = None) -> Correction:
         """Tied to the face that the page showed, whatever number that face has now."""
         self.result()
-        episode, footage = self.editions.episode(track.edition), self.editions.footage(track.edition)
-        places = places_of(footage, self.editions.index(track))
+        episode, features = self.editions.episode(track.edition), self.editions.features(track.edition)
+        places = places_of(features, self.editions.index(track))
         if (present := self.editions.present(track.edition)) != track.edition:
-            _check_unchanged(footage, track.index, places, self.editions.footage(present))
-        places = places if at is None else places_of(footage, track.index, at)
+            _check_unchanged(features, track.index, places, self.editions.features(present))
+        places = places if at is None else places_of(features, track.index, at)
         return correction_in(episode, kind, name=name, places=places)
 
 
-def _check_unchanged(old: Footage, index: int, places: Sequence[Place], new: Footage) -> None:
+def _check_unchanged(old: EpisodeFeatures, index: int, places: Sequence[Place], new: EpisodeFeatures) -> None:
     found = tracks_at(new, places)
     if len(found) != 1:
         raise Stale

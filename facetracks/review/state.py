@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.footage import Footage
-from facetracks.nouns import clock
+from facetracks.analysis.questions import doubts, questions
+from facetracks.core.features import EpisodeFeatures
+from facetracks.core.nouns import clock
 from facetracks.output.report.show_data import show_data
-from facetracks.results import ShowResult
 from facetracks.review.editions import edition_of
-from facetracks.review.questions import doubts, questions
 from facetracks.review.session import Session
 from facetracks.store.corrections import Correction
-from facetracks.typed_names import cast_names
+from facetracks.store.results import ShowResult
+from facetracks.store.typed_names import cast_names
 
 BOX_SECONDS = 20
 
@@ -25,8 +25,8 @@ def page_state(session: Session, name: str | None) -> dict[str, Any]:
     show = next((show for show in shows if show.name == name), shows[0])
     data = show_data(show)
     for entry, episode in zip(data["episodes"], show.episodes, strict=True):
-        watched = episode.record.watched
-        entry |= {"edition": edition_of(episode), "fps": watched.fps, "aspect": watched.width / watched.height}
+        video_info = episode.record.video_info
+        entry |= {"edition": edition_of(episode), "fps": video_info.fps, "aspect": video_info.width / video_info.height}
     return data | {
         "version": version,
         "shows": [other.name for other in shows],
@@ -55,14 +55,14 @@ def _described(action: list[Correction]) -> tuple[int, str, str]:
     return first.action, what, f"{first.episode} at {clock(int(first.places[0][0]))}" if first.places else ""
 
 
-def boxes(footage: Footage, number: int) -> dict[str, Any]:
+def boxes(features: EpisodeFeatures, number: int) -> dict[str, Any]:
     """For one stretch of the video: its frames' times, and each frame's tracks and boxes as shares of the picture."""
     start, end = number * BOX_SECONDS - 1, (number + 1) * BOX_SECONDS + 1
-    times = footage.frame_times[slice(*np.searchsorted(footage.frame_times, [start, end]))]
+    times = features.frame_times[slice(*np.searchsorted(features.frame_times, [start, end]))]
     frames: list[list[list[float]]] = [[] for _ in times]
-    rows = np.flatnonzero((footage.time >= start) & (footage.time < end)) if len(times) else np.zeros(0, int)
-    shares = (footage.box[rows] / np.array([footage.width, footage.height] * 2, float)).round(4)
-    places = np.searchsorted(times, footage.time[rows] - 1e-4).clip(max=len(times) - 1)
-    for frame, track, box in zip(places.tolist(), footage.track[rows].tolist(), shares.tolist(), strict=True):
+    rows = np.flatnonzero((features.time >= start) & (features.time < end)) if len(times) else np.zeros(0, int)
+    shares = (features.box[rows] / np.array([features.width, features.height] * 2, float)).round(4)
+    places = np.searchsorted(times, features.time[rows] - 1e-4).clip(max=len(times) - 1)
+    for frame, track, box in zip(places.tolist(), features.track[rows].tolist(), shares.tolist(), strict=True):
         frames[frame].append([track, *box])
     return {"times": times.round(4).tolist(), "frames": frames}

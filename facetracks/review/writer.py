@@ -9,9 +9,9 @@ import sys
 import threading
 from pathlib import Path
 
-from facetracks.errors import FacetracksError
+from facetracks.core.errors import FacetracksError
+from facetracks.execution.naming import load
 from facetracks.output.result_files import write_results
-from facetracks.running.naming import load
 
 
 class Writer:

@@ -10,7 +10,7 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Discard
 
-from facetracks.containers import clock_may_jump, is_jump
+from facetracks.files.containers import clock_may_jump, is_jump
 from facetracks.sound.mfcc import SAMPLE_RATE
 
 JITTER_SECONDS = 0.02  # Timestamps may stray this far from the count of samples. Higher: fewer joins, worse lip sync.

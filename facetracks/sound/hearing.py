@@ -8,8 +8,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from facetracks.containers import open_container
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
+from facetracks.files.containers import open_container
 from facetracks.sound.decoding import decode_runs
 from facetracks.sound.mfcc import HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spectrogram, mfcc
 from facetracks.sound.streams import best_track

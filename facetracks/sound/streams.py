@@ -6,9 +6,9 @@ from pathlib import Path
 import av
 from av.stream import Disposition, Stream
 
-from facetracks.containers import open_container
-from facetracks.errors import InputError
-from facetracks.languages import language_code
+from facetracks.core.errors import InputError
+from facetracks.core.languages import language_code
+from facetracks.files.containers import open_container
 
 _ASIDE_FLAGS = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions | Disposition.clean_effects
 _ASIDE_TITLE = re.compile(r"[ck]omm?ent|descri|isolated|music only", re.IGNORECASE)

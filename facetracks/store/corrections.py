@@ -9,8 +9,8 @@ from typing import Literal, get_args
 
 from filelock import FileLock
 
-from facetracks.errors import InputError, refuse_newer_format
-from facetracks.store.files import write_text
+from facetracks.core.errors import InputError, refuse_newer_format
+from facetracks.files.atomic import write_text
 from facetracks.store.record import EpisodeRecord
 
 FORMAT = 1
@@ -33,8 +33,8 @@ class Correction:
 
     def concerns(self, record: EpisodeRecord) -> bool:
         """The same video under any name, or another encoding of it under the same name."""
-        same_cut = abs(self.duration - record.watched.duration) <= _SAME_CUT_SECONDS
-        return self.video == record.watched.digest or (self.episode == record.episode.name and same_cut)
+        same_cut = abs(self.duration - record.video_info.duration) <= _SAME_CUT_SECONDS
+        return self.video == record.video_info.digest or (self.episode == record.episode.name and same_cut)
 
 
 class Corrections:
@@ -67,7 +67,7 @@ class Corrections:
     def _read(self) -> tuple[list[Correction], int]:
         if not self.path.exists():
             return [], 0
-        from facetracks.tables import read_text
+        from facetracks.core.text_files import read_text
 
         known: list[Correction] = []
         where = ""

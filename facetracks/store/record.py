@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from facetracks.errors import FacetracksError, InputError, refuse_newer_format
-from facetracks.footage import Footage
-from facetracks.nouns import Episode, Speech
-from facetracks.settings import Settings
-from facetracks.store.files import write_text
+from facetracks.core.errors import FacetracksError, InputError, refuse_newer_format
+from facetracks.core.features import EpisodeFeatures
+from facetracks.core.nouns import Episode, Speech
+from facetracks.core.settings import Settings
+from facetracks.files.atomic import write_text
 from facetracks.store.stages import Store
 
 FORMAT = 1
@@ -18,10 +18,10 @@ _PATH_FIELDS = ("video", "subtitles", "transcript", "boxes", "cast_list", "cast_
 
 
 @dataclass(frozen=True)
-class Watched:
+class VideoInfo:
     """What is known of a video without opening its stored footage."""
 
-    footage_key: str
+    features_key: str
     digest: str  # Of the video's content.
     width: int
     height: int
@@ -31,14 +31,14 @@ class Watched:
     descriptor_kind: str
     sound_stream: int | None
 
-    def footage(self, store: Store) -> Footage:
-        return store.required(store.load(self.footage_key, Footage))
+    def features(self, store: Store) -> EpisodeFeatures:
+        return store.required(store.load(self.features_key, EpisodeFeatures))
 
 
 @dataclass(frozen=True)
 class EpisodeRecord:
     episode: Episode
-    watched: Watched
+    video_info: VideoInfo
     script_key: str
     matched_share: float | None = None  # Of the subtitles' words that the transcript has too.
     time_correction: str = ""  # What was done to bring the subtitles onto the sound; empty if nothing.
@@ -101,7 +101,7 @@ def _episode_record(entry: dict[str, Any], old_out: Path, out: Path) -> EpisodeR
     paths: dict[str, Any] = {name: Path(value) for name in _PATH_FIELDS if (value := getattr(episode, name))}
     if old_out != out and not paths["video"].exists():  # The library may have moved together with the results.
         paths = {name: Path(os.path.normpath(out / os.path.relpath(path, old_out))) for name, path in paths.items()}
-    parts: dict[str, Any] = {"episode": replace(episode, **paths), "watched": Watched(**entry["watched"])}
+    parts: dict[str, Any] = {"episode": replace(episode, **paths), "video_info": VideoInfo(**entry["video_info"])}
     return EpisodeRecord(**_with_tuples(entry) | parts)
 
 

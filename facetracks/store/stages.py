@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 import numpy as np
 from filelock import FileLock, Timeout
 
-from facetracks.errors import FacetracksError, InputError, OutputError
-from facetracks.store.files import PARTIAL_PREFIX, replacing
+from facetracks.core.errors import FacetracksError, InputError, OutputError
+from facetracks.files.atomic import PARTIAL_PREFIX, replacing
 
 # Part of every key. Raise a stage's number when its code changes what it stores, and it is computed again.
 VERSIONS = {

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from facetracks.errors import InputError
-from facetracks.nouns import Cue, SpeakerKind, Speech
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import Cue, SpeakerKind, Speech
 from facetracks.text.attribution import WordMatch, attribute, match_texts
 from facetracks.text.names import name_key, parse_speaker
 from facetracks.text.pieces import Break, Piece, cut_cues, runs_on

@@ -4,9 +4,9 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facetracks.errors import InputError
-from facetracks.nouns import UNKNOWN
-from facetracks.tables import read_text
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import UNKNOWN
+from facetracks.core.text_files import read_text
 from facetracks.text.names import name_key
 
 VERSION = 1

@@ -6,8 +6,8 @@ import av
 import pysubs2
 from av.stream import Disposition, Stream
 
-from facetracks.errors import InputError
-from facetracks.nouns import Cue
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import Cue
 from facetracks.text.subtitles import BITMAP_ADVICE
 
 

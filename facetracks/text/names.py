@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from facetracks.nouns import SpeakerKind
+from facetracks.core.nouns import SpeakerKind
 from facetracks.text.words import BRACKETED, plain_words, without_brackets
 
 

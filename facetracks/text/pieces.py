@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
 
-from facetracks.nouns import Cue
+from facetracks.core.nouns import Cue
 from facetracks.text.names import could_be_speaker, name_key, parse_speaker
 from facetracks.text.words import BRACKETED, SENTENCE_END, match_keys, proper_nouns, without_brackets
 

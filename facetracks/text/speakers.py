@@ -9,7 +9,7 @@ from itertools import groupby
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from facetracks.nouns import UNKNOWN, Speech
+from facetracks.core.nouns import UNKNOWN, Speech
 from facetracks.text.cast_list import CastList
 from facetracks.text.names import ANYBODY, name_key
 from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, MAX_TYPO_EDITS, Speaker, same_character

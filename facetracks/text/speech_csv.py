@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO, cast, get_args
 
-from facetracks.errors import InputError
-from facetracks.nouns import SpeakerKind, Speech
-from facetracks.tables import read_table, write_table
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import SpeakerKind, Speech
+from facetracks.files.tables import read_table, write_table
 from facetracks.text.names import parse_speaker
 
 

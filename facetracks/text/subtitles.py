@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pysrt
 
-from facetracks.errors import InputError
-from facetracks.nouns import Cue
-from facetracks.tables import read_text
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import Cue
+from facetracks.core.text_files import read_text
 from facetracks.text.words import without_markup
 
 DEFAULT_FPS = 24000 / 1001

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facetracks.errors import InputError
-from facetracks.tables import column_key, read_table, read_text
+from facetracks.core.errors import InputError
+from facetracks.core.text_files import read_text
+from facetracks.files.tables import column_key, read_table
 from facetracks.text.labelled_lines import LABEL_STYLES, read_labelled_lines
 from facetracks.text.names import could_be_speaker
 from facetracks.text.relabelling import expand_abbreviations, name_introduced

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from facetracks.nouns import SpeakerKind
+from facetracks.core.nouns import SpeakerKind
 from facetracks.text.names import OFF_SCREEN_NOTE, parse_speaker
 from facetracks.text.words import without_brackets
 

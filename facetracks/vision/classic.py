@@ -11,8 +11,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facetracks.arrays import overlaps, unit
-from facetracks.settings import VisionSettings
+from facetracks.core.arrays import overlaps, unit
+from facetracks.core.settings import VisionSettings
 from facetracks.vision.faces import Face, fitted_size
 from facetracks.vision.picture import Picture
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from facetracks.arrays import interpolate, unit
-from facetracks.boxes import Boxes, read_boxes
-from facetracks.errors import InputError
+from facetracks.core.arrays import interpolate, unit
+from facetracks.core.errors import InputError
+from facetracks.files.boxes import Boxes, read_boxes
 from facetracks.vision.faces import Face
-from facetracks.vision.joining import Trail
+from facetracks.vision.joining import RawTrack
 from facetracks.vision.picture import Picture
 from facetracks.vision.tracklet import Tools, Tracklet
 
@@ -99,7 +99,7 @@ class GivenTracker:
             given.follow(pictures, times)
         self._finish(times[-1])
 
-    def take(self, last: bool = False) -> Callable[[], list[Trail]]:
+    def take(self, last: bool = False) -> Callable[[], list[RawTrack]]:
         if last:
             self._finish(np.inf)
             self._check_times()
@@ -123,17 +123,17 @@ class GivenTracker:
         if (times % 1 == 0).all() and np.median(times) > self._reached + 1:
             raise InputError(self._path, "its times look like frame numbers or milliseconds; they must be in seconds")
 
-    def _trail(self, given: _Given) -> Trail:
+    def _trail(self, given: _Given) -> RawTrack:
         label = self._boxes.ids[self._boxes.track[given.rows[0]]]
-        trail = replace(
-            Trail.of(given.tracklet),
+        track = replace(
+            RawTrack.of(given.tracklet),
             times=given.times,
             boxes=given.boxes,
             label=label,
             max_gap_seconds=given.max_gap_seconds,
         )
         if self._descriptors is not None:
-            parts = np.array_split(given.rows, min(len(trail.views), len(given.rows)))
+            parts = np.array_split(given.rows, min(len(track.views), len(given.rows)))
             means = [unit(self._descriptors[part].astype(float)).mean(axis=0) for part in parts]
-            trail.views = [replace(view, descriptor=mean) for view, mean in zip(trail.views, means, strict=False)]
-        return trail
+            track.views = [replace(view, descriptor=mean) for view, mean in zip(track.views, means, strict=False)]
+        return track

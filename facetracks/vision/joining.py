@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from facetracks.arrays import unit
+from facetracks.core.arrays import unit
 from facetracks.vision.faces import FrontEnd
 from facetracks.vision.speaking import Scores
 from facetracks.vision.tracklet import Tracklet
@@ -16,7 +16,7 @@ _REACH = 2.0  # How far a hidden face may move, in face heights.
 
 
 @dataclass
-class Trail:
+class RawTrack:
     """One track, as seen at its detections."""
 
     start: float
@@ -29,43 +29,43 @@ class Trail:
     max_gap_seconds: float = np.inf  # No box is drawn across a longer gap between detections.
 
     @classmethod
-    def of(cls, tracklet: Tracklet) -> "Trail":
+    def of(cls, tracklet: Tracklet) -> "RawTrack":
         times = np.array([time for time, _ in tracklet.sightings])
         boxes = np.array([face.box for _, face in tracklet.sightings])
         views, speaking = [view.result() for view in tracklet.views], [part.result() for part in tracklet.speaking]
         return cls(tracklet.start, tracklet.end, times, boxes, views, speaking)
 
-    def between(self, start: float, end: float) -> "Trail":
+    def between(self, start: float, end: float) -> "RawTrack":
         inside = (self.times >= start) & (self.times <= end)
         views = [view for view in self.views if start <= view.time <= end]
-        return Trail(start, end, self.times[inside], self.boxes[inside], views, self.speaking)
+        return RawTrack(start, end, self.times[inside], self.boxes[inside], views, self.speaking)
 
-    def extend(self, later: "Trail") -> None:
+    def extend(self, later: "RawTrack") -> None:
         self.end = later.end
         self.times, self.boxes = np.append(self.times, later.times), np.vstack([self.boxes, later.boxes])
         self.views = self.views + later.views
         self.speaking = self.speaking + later.speaking
 
 
-def join_tracklets(tracklets: list[Tracklet], front_end: FrontEnd, occlusion_seconds: float) -> list[Trail]:
+def join_tracklets(tracklets: list[Tracklet], front_end: FrontEnd, occlusion_seconds: float) -> list[RawTrack]:
     pieces = [piece for tracklet in tracklets if tracklet.views for piece in _split(tracklet, front_end)]
-    trails: list[Trail] = []
-    recent: list[Trail] = []
+    tracks: list[RawTrack] = []
+    recent: list[RawTrack] = []
     for piece in sorted(pieces, key=lambda piece: (piece.start, piece.boxes[0, 0])):
-        recent = [trail for trail in recent if piece.start - trail.end <= occlusion_seconds]
-        fits = [_fit(trail, piece) for trail in recent]
+        recent = [track for track in recent if piece.start - track.end <= occlusion_seconds]
+        fits = [_fit(track, piece) for track in recent]
         if fits and max(fits) >= front_end.same_person:
             recent[int(np.argmax(fits))].extend(piece)
         else:
-            trails.append(piece)
+            tracks.append(piece)
             recent.append(piece)
     # One poor detection that nothing continues is more often a flicker on hair or furniture than a face.
-    return [trail for trail in trails if len(trail.times) > 1 or trail.views[0].quality >= _CLEAR_QUALITY]
+    return [track for track in tracks if len(track.times) > 1 or track.views[0].quality >= _CLEAR_QUALITY]
 
 
-def _split(tracklet: Tracklet, front_end: FrontEnd) -> list[Trail]:
+def _split(tracklet: Tracklet, front_end: FrontEnd) -> list[RawTrack]:
     """A dissolve, or one head passing before another, can hand a box to another person."""
-    whole = Trail.of(tracklet)
+    whole = RawTrack.of(tracklet)
     pieces, start = [], whole.start
     for before, after in pairwise(view for view in whole.views if view.quality >= _CLEAR_QUALITY):
         if unit(before.descriptor) @ unit(after.descriptor) < front_end.other_person:
@@ -77,12 +77,12 @@ def _split(tracklet: Tracklet, front_end: FrontEnd) -> list[Trail]:
     return [*pieces, whole.between(start, whole.end)]
 
 
-def _fit(trail: Trail, piece: Trail) -> float:
-    last, first = trail.boxes[-1], piece.boxes[0]
+def _fit(track: RawTrack, piece: RawTrack) -> float:
+    last, first = track.boxes[-1], piece.boxes[0]
     moved = np.linalg.norm(last[:2] + last[2:] / 2 - first[:2] - first[2:] / 2)
-    if trail.times[-1] >= piece.times[0] or moved > _REACH * last[3] or not 0.6 < first[3] / last[3] < 1 / 0.6:
+    if track.times[-1] >= piece.times[0] or moved > _REACH * last[3] or not 0.6 < first[3] / last[3] < 1 / 0.6:
         return -1.0
     before, after = (
-        unit(np.array([view.descriptor for view in views])) for views in (trail.views[-3:], piece.views[:3])
+        unit(np.array([view.descriptor for view in views])) for views in (track.views[-3:], piece.views[:3])
     )
     return float((before @ after.T).max())

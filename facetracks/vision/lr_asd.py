@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from facetracks.vision.runtime import ops, ov
-from facetracks.vision.weights import read_weights
+from facetracks.networks.runtime import ops, ov
+from facetracks.networks.weights import read_weights
 
 _NORM_EPSILON = 1e-3
 _PIXEL_MEAN, _PIXEL_DEVIATION = 0.4161, 0.1688

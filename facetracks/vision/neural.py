@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facetracks.arrays import overlaps
-from facetracks.networks import SFACE, YUNET
-from facetracks.settings import VisionSettings
+from facetracks.core.arrays import overlaps
+from facetracks.core.settings import VisionSettings
+from facetracks.networks.downloads import SFACE, YUNET
+from facetracks.networks.runtime import Network, ops, ov, read_onnx
 from facetracks.vision.faces import Face, fitted_size
 from facetracks.vision.picture import Picture, upright_region
-from facetracks.vision.runtime import Network, ops, ov, read_onnx
 from facetracks.vision.views import view_quality
 
 _STRIDES = (8, 16, 32)

@@ -7,7 +7,7 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 from facetracks.vision.faces import Face, FrontEnd
 from facetracks.vision.picture import Picture
 

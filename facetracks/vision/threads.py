@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from facetracks.arrays import unit
+from facetracks.core.arrays import unit
 from facetracks.vision.picture import Picture
 
 _RECENT_SHOTS = 12  # How far back a set-up is looked for.

@@ -8,9 +8,9 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from facetracks.arrays import overlaps, unit
+from facetracks.core.arrays import overlaps, unit
 from facetracks.vision.faces import Face
-from facetracks.vision.joining import Trail, join_tracklets
+from facetracks.vision.joining import RawTrack, join_tracklets
 from facetracks.vision.picture import Picture, upright_region
 from facetracks.vision.tracklet import Tools, Tracklet
 
@@ -26,7 +26,7 @@ class Tracker(Protocol):
     def update(self, pictures: list[Picture], ends_shot: bool) -> None:
         """Take the next pictures of a shot."""
 
-    def take(self, last: bool = False) -> Callable[[], list[Trail]]:
+    def take(self, last: bool = False) -> Callable[[], list[RawTrack]]:
         """The tracks finished by the end of a shot. Call the result later: it waits for their descriptors."""
 
 
@@ -67,7 +67,7 @@ class DetectingTracker:
         if ends_shot:
             self._advance(pictures, _NOTHING, {}, hold_seconds=np.inf)
 
-    def take(self, last: bool = False) -> Callable[[], list[Trail]]:
+    def take(self, last: bool = False) -> Callable[[], list[RawTrack]]:
         finished, self._finished = self._finished, []
         return partial(join_tracklets, finished, self._tools.front_end, self._tools.settings.occlusion_seconds)
 

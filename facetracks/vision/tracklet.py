@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.settings import VisionSettings
+from facetracks.core.settings import VisionSettings
 from facetracks.vision.faces import Face, FrontEnd
 from facetracks.vision.picture import Picture
 from facetracks.vision.speaking import Scores, SpeakingScorer

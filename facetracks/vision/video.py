@@ -8,9 +8,9 @@ from typing import Self
 
 import av
 
-from facetracks.containers import clock_may_jump, is_jump, open_container
-from facetracks.errors import InputError
-from facetracks.nouns import clock
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import clock
+from facetracks.files.containers import clock_may_jump, is_jump, open_container
 
 MAX_FRAME_PIXELS = 8192 * 4320
 MAX_HOURS = 12

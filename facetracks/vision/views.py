@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facetracks.arrays import unit
+from facetracks.core.arrays import unit
 from facetracks.vision.faces import Face, FrontEnd
 from facetracks.vision.picture import Picture, upright_region
 

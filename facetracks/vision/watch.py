@@ -10,19 +10,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facetracks.footage import Footage
-from facetracks.networks import LR_ASD
-from facetracks.settings import VisionSettings
+from facetracks.core.features import EpisodeFeatures
+from facetracks.core.settings import VisionSettings
+from facetracks.networks.downloads import LR_ASD
 from facetracks.sound import Sound, hear
 from facetracks.vision.background import ahead, spare_threads
 from facetracks.vision.faces import FrontEnd
-from facetracks.vision.gathering import Gathering
 from facetracks.vision.given import GivenTracker
-from facetracks.vision.joining import Trail
+from facetracks.vision.joining import RawTrack
 from facetracks.vision.picture import Picture
 from facetracks.vision.shots import mark_cuts
 from facetracks.vision.speaking import LipScorer, NetworkScorer, SpeakingScorer
 from facetracks.vision.threads import ShotList
+from facetracks.vision.track_table import TrackTableBuilder
 from facetracks.vision.tracker import DetectingTracker, Tracker
 from facetracks.vision.tracklet import Tools
 from facetracks.vision.video import Video
@@ -47,9 +47,9 @@ class Watcher:
 
             self.front_end = ClassicFrontEnd(settings)
         else:
+            from facetracks.networks.runtime import Network
             from facetracks.vision.lr_asd import build_lr_asd
             from facetracks.vision.neural import NeuralFrontEnd
-            from facetracks.vision.runtime import Network
 
             assert models is not None
             self.front_end = NeuralFrontEnd(models, settings)
@@ -62,7 +62,7 @@ class Watcher:
         sound_stream: int | None,
         boxes: Path | None = None,
         progress: Callable[[float, float], None] = lambda done, total: None,
-    ) -> Footage:
+    ) -> EpisodeFeatures:
         """`boxes` are the user's own tracks. `progress` hears how many seconds of how many are done."""
         settings, threads = self._settings, self._threads
         with (
@@ -76,14 +76,14 @@ class Watcher:
                 scorer = NetworkScorer(self._speaking_network, hearing.result, settings.speaking_pixels, window)
             tools = Tools(self.front_end, scorer, settings, later)
             tracker = GivenTracker(tools, boxes) if boxes else DetectingTracker(tools)
-            frame_times, shots, gathering = array("d"), ShotList(), Gathering()
+            frame_times, shots, table = array("d"), ShotList(), TrackTableBuilder()
             total = min(settings.end or np.inf, video.duration) - settings.start
             spans = _spans(_pictures(video, settings, frame_times), settings.detection_seconds)
             with closing(ahead(spans) if threads > 1 else spans) as spans:
-                for trail in _follow(spans, tracker, shots, lambda time: progress(time - settings.start, total)):
-                    gathering.add(trail, frame_times)
+                for track in _follow(spans, tracker, shots, lambda time: progress(time - settings.start, total)):
+                    table.add(track, frame_times)
             sound = (hearing and hearing.result()) or Sound(np.zeros((0, 13)), np.zeros(0))
-        return Footage(
+        return EpisodeFeatures(
             width=video.size[0],
             height=video.size[1],
             fps=video.fps,
@@ -96,14 +96,14 @@ class Watcher:
             sound_mfcc=sound.mfcc,
             sound_voice=sound.voice,
             sound_start=sound.start,
-            **gathering.arrays(lips=isinstance(scorer, LipScorer)),
+            **table.arrays(lips=isinstance(scorer, LipScorer)),
         )
 
 
 def _follow(
     spans: Iterator[_Span], tracker: Tracker, shots: ShotList, reached: Callable[[float], None]
-) -> Iterator[Trail]:
-    in_flight: deque[Callable[[], list[Trail]]] = deque()
+) -> Iterator[RawTrack]:
+    in_flight: deque[Callable[[], list[RawTrack]]] = deque()
     for pictures, ends_shot in spans:
         tracker.update(pictures, ends_shot)
         shots.update(pictures, ends_shot)
@@ -112,8 +112,8 @@ def _follow(
         if len(in_flight) > _SHOTS_IN_FLIGHT:
             yield from in_flight.popleft()()
         reached(pictures[-1].time)
-    for trails in (*in_flight, tracker.take(last=True)):
-        yield from trails()
+    for tracks in (*in_flight, tracker.take(last=True)):
+        yield from tracks()
 
 
 def _pictures(video: Video, settings: VisionSettings, frame_times: array) -> Iterator[Picture]:

@@ -40,7 +40,7 @@ if __name__ == "__main__":
         result = facetracks.load(shutil.copytree(sys.argv[1], Path(folder, "out")))
         first = result.episodes[0]
         result = replace(result, shows=[replace(result.shows[0], episodes=[first])])
-        whole = seconds(partial(decode, first.episode.video, first.record.watched.duration))
+        whole = seconds(partial(decode, first.episode.video, first.record.video_info.duration))
         print(f"{first.name}: decoding takes {whole:.1f} s")
         for name in (*FORMATS, "crops"):
             print(f"{name:8}{seconds(partial(facetracks.export, result, name)) / whole:7.3f} times decoding")

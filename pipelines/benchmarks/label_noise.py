@@ -13,8 +13,8 @@ import numpy as np
 from scipy import stats
 
 import facetracks
+from facetracks.analysis.ablation import FULL, LABELLED_ONLY, AblationInput, TruthScorer
 from facetracks.analysis.comparison import sweep_noise
-from facetracks.analysis.trials import FULL, LABELLED_ONLY, Marker, Material
 from facetracks.analysis.truth import pair_truth
 
 SHOWS = ("drama", "sitcom")
@@ -41,9 +41,9 @@ def main() -> None:
     for name in SHOWS:
         models = options.data / "models"
         result = facetracks.identify(options.data / name, options.out / name, settings=settings, models=models)
-        material = Material.of_show(result.shows[0])
+        inputs = AblationInput.of_show(result.shows[0])
         files, _ = pair_truth(options.data / "truth", [episode.name for episode in result.episodes])
-        curves = sweep_noise(material, result.settings.naming, Marker.read(material, files), SHARES, options.seeds)
+        curves = sweep_noise(inputs, result.settings.naming, TruthScorer.read(inputs, files), SHARES, options.seeds)
         for alone, full in zip(curves[LABELLED_ONLY], curves[FULL], strict=True):
             gains = compare(alone.pipeline, full.pipeline), compare(alone.classifier, full.classifier)
             print(f"| {name} | {alone.value:.0%} | {' | '.join(gains)} |")

@@ -16,7 +16,7 @@ import numpy as np
 from simulated_show import simulate_cast, simulate_episode
 
 import facetracks
-from facetracks.store.record import EpisodeRecord, RunRecord, ShowRecord, Watched, speech_to_json
+from facetracks.store.record import EpisodeRecord, RunRecord, ShowRecord, VideoInfo, speech_to_json
 from facetracks.store.stages import Store
 
 CHARACTERS, TRACKS_PER_EPISODE = 200, 1000
@@ -26,10 +26,12 @@ def store_show(out: Path, track_count: int) -> np.ndarray:
     store, cast, records, truth = Store(out), simulate_cast(CHARACTERS), [], []
     for number in range(track_count // TRACKS_PER_EPISODE):
         episode = simulate_episode(cast, TRACKS_PER_EPISODE, number)
-        store.save(f"footage-{number}", episode.footage)
+        store.save(f"footage-{number}", episode.features)
         store.save_json(f"script-{number}", speech_to_json(episode.speech))
-        watched = Watched(f"footage-{number}", str(number), 1280, 720, 5, episode.footage.duration, "", "neural", None)
-        records.append(EpisodeRecord(facetracks.Episode(str(number), out / "none.mp4"), watched, f"script-{number}"))
+        video_info = VideoInfo(
+            f"footage-{number}", str(number), 1280, 720, 5, episode.features.duration, "", "neural", None
+        )
+        records.append(EpisodeRecord(facetracks.Episode(str(number), out / "none.mp4"), video_info, f"script-{number}"))
         truth.append(episode.truth)
     RunRecord(facetracks.Settings(), records, {"": ShowRecord()}).save(store)
     return np.concatenate(truth)

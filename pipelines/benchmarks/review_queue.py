@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
+from facetracks.analysis.questions import questions
 from facetracks.analysis.scores import Samples, commonest
 from facetracks.analysis.truth import NamedBoxes, People, pair_truth, read_named_boxes
-from facetracks.review.questions import questions
 from facetracks.review.session import Session, track_ref
 
 
@@ -24,12 +24,12 @@ def measure(out: Path, truth_file: Path, answers: int) -> None:
     session, people = Session(out), People()
     episodes = {episode.name: episode for episode in session.result().episodes}
     episode = episodes[next(iter(pair_truth(truth_file, list(episodes))[0]))]
-    show, footage, truth = episode.episode.show, episode.footage(), read_named_boxes(truth_file, is_truth=True)
+    show, features, truth = episode.episode.show, episode.features(), read_named_boxes(truth_file, is_truth=True)
 
     def scored() -> Samples:
-        names = session.show(show).naming.name[episode.first_row :][: footage.track_count].tolist()
-        sure = np.ones(len(footage.time))
-        faces = NamedBoxes(out, footage.time, footage.track, footage.box, footage.track, names, sure)
+        names = session.show(show).naming.name[episode.first_row :][: features.track_count].tolist()
+        sure = np.ones(len(features.time))
+        faces = NamedBoxes(out, features.time, features.track, features.box, features.track, names, sure)
         return Samples.compare(truth, faces, people)
 
     def errors() -> set[int]:
@@ -38,13 +38,13 @@ def measure(out: Path, truth_file: Path, answers: int) -> None:
 
     start = scored()
     covered = start.found_track[start.found]
-    person = commonest(covered, start.person[start.found], footage.track_count)
+    person = commonest(covered, start.person[start.found], features.track_count)
     before = errors()
     asked: list[int] = []
     passed: set[int] = set()
     while len(asked) < answers:
         queue = [question.row - episode.first_row for question in questions(session.show(show))]
-        queue = [track for track in queue if 0 <= track < footage.track_count]
+        queue = [track for track in queue if 0 <= track < features.track_count]
         if (track := next((track for track in queue if track in covered), None)) is None:
             break
         passed.update(queue[: queue.index(track)])

@@ -18,7 +18,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As `facetracks review` doe
 
 import numpy as np
 
-from facetracks.footage import Footage
+from facetracks.core.features import EpisodeFeatures
 from facetracks.naming.name_tracks import name_tracks
 from facetracks.output.result_files import write_report
 from facetracks.review.app import create_app
@@ -31,35 +31,39 @@ from facetracks.store.stages import Store
 EPISODES, TRACKS, NOISE = 24, 850, 0.3
 
 
-def repeated(footage: Footage, times: int, generator: np.random.Generator) -> Footage:
-    steps = dict.fromkeys(("frame_times", "shot_starts", "time", "view_time"), footage.end)
-    steps |= {"track": footage.track_count, "view_track": footage.track_count, "shot_threads": len(footage.shot_starts)}
-    names = {field.name for field in fields(footage) if field.name.startswith("view_")}
+def repeated(features: EpisodeFeatures, times: int, generator: np.random.Generator) -> EpisodeFeatures:
+    steps = dict.fromkeys(("frame_times", "shot_starts", "time", "view_time"), features.end)
+    steps |= {
+        "track": features.track_count,
+        "view_track": features.track_count,
+        "shot_threads": len(features.shot_starts),
+    }
+    names = {field.name for field in fields(features) if field.name.startswith("view_")}
     columns = {
-        name: np.concatenate([getattr(footage, name) + turn * steps.get(name, 0) for turn in range(times)])
+        name: np.concatenate([getattr(features, name) + turn * steps.get(name, 0) for turn in range(times)])
         for name in names | set(steps) | {"box", "speaking", "lip_motion"}
     }
     descriptors = columns["view_descriptor"]
     spread = NOISE * descriptors.std(axis=1, keepdims=True)
     descriptors += (spread * generator.normal(size=descriptors.shape)).astype(descriptors.dtype)
-    ids = np.arange(footage.track_count * times).astype(str)
-    return replace(footage, track_ids=ids, duration=footage.end * times, **columns)  # type: ignore[arg-type]
+    ids = np.arange(features.track_count * times).astype(str)
+    return replace(features, track_ids=ids, duration=features.end * times, **columns)  # type: ignore[arg-type]
 
 
 def simulate(source: Store, season: Store) -> None:
     run, generator, records = RunRecord.load(source), np.random.default_rng(0), []
     for number in range(EPISODES):
         record = run.episodes[number % len(run.episodes)]
-        footage, speech = record.watched.footage(source), record.speech(source)
-        times = max(1, round(TRACKS / footage.track_count))
-        shifts = (footage.end * turn for turn in range(times))
+        features, speech = record.video_info.features(source), record.speech(source)
+        times = max(1, round(TRACKS / features.track_count))
+        shifts = (features.end * turn for turn in range(times))
         lines = [replace(line, start=line.start + shift, end=line.end + shift) for shift in shifts for line in speech]
-        season.save(f"footage-{number}", repeated(footage, times, generator))
+        season.save(f"footage-{number}", repeated(features, times, generator))
         season.save_json(f"script-{number}", speech_to_json(lines))
-        watched = replace(record.watched, footage_key=f"footage-{number}", digest=str(number))
-        watched = replace(watched, duration=footage.end * times)
+        video_info = replace(record.video_info, features_key=f"footage-{number}", digest=str(number))
+        video_info = replace(video_info, duration=features.end * times)
         episode = replace(record.episode, name=f"Episode {number + 1:02}")
-        records.append(replace(record, episode=episode, watched=watched, script_key=f"script-{number}"))
+        records.append(replace(record, episode=episode, video_info=video_info, script_key=f"script-{number}"))
     replace(run, episodes=records).save(season)
 
 

@@ -16,7 +16,7 @@ import av
 import pysrt
 
 import facetracks
-from facetracks.store.files import replacing
+from facetracks.files.atomic import replacing
 
 _QUICK_H264 = {"preset": "ultrafast", "crf": "20"}
 _FRAME_RATE_SECONDS = 5  # The variable frame rate changes this often.
@@ -115,7 +115,7 @@ def main() -> None:
         result = facetracks.identify(video, out, models=options.models)
         accuracies[name] = facetracks.evaluate(out, [options.truth]).figures["track_accuracy"]
         record = result.episodes[0].record
-        size = f"{record.watched.width}x{record.watched.height}"
+        size = f"{record.video_info.width}x{record.video_info.height}"
         notes = "; ".join(filter(None, [record.time_correction, *map(str, result.problems)]))
         print(f"{name:14} {accuracies[name]:14.1f}  {accuracies[name] - accuracies['clean']:+6.1f}  {size:10} {notes}")
 

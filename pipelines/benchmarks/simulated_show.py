@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetracks.arrays import unit
-from facetracks.footage import Footage
-from facetracks.nouns import UNKNOWN, Speech
+from facetracks.core.arrays import unit
+from facetracks.core.features import EpisodeFeatures
+from facetracks.core.nouns import UNKNOWN, Speech
 from facetracks.vision.views import ATTIRE_SHAPE
 
 FPS, SHOT_FRAMES, SCENE_SHOTS, VIEWS = 5, 12, 10, 2
@@ -14,7 +14,7 @@ FPS, SHOT_FRAMES, SCENE_SHOTS, VIEWS = 5, 12, 10, 2
 
 @dataclass(frozen=True)
 class SimulatedEpisode:
-    footage: Footage
+    features: EpisodeFeatures
     speech: list[Speech]
     truth: np.ndarray
 
@@ -51,7 +51,7 @@ def simulate_episode(cast: np.ndarray, track_count: int, seed: int, wrong_lines:
     ]
     track = np.arange(len(who)).repeat(SHOT_FRAMES)
     frame_times = np.arange(shots * SHOT_FRAMES) / FPS
-    footage = Footage(
+    features = EpisodeFeatures(
         width=1280,
         height=720,
         fps=FPS,
@@ -79,4 +79,4 @@ def simulate_episode(cast: np.ndarray, track_count: int, seed: int, wrong_lines:
         sound_voice=np.zeros(0),
         sound_start=0.0,
     )
-    return SimulatedEpisode(footage, speech, names[who])
+    return SimulatedEpisode(features, speech, names[who])

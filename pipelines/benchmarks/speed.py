@@ -25,7 +25,7 @@ import psutil
 from speed_videos import encode_minutes, repeat
 
 import facetracks
-from facetracks.networks import SFACE, YUNET
+from facetracks.networks.downloads import SFACE, YUNET
 
 STAGES = ("starting", "watching", "aligning", "naming", "writing")
 

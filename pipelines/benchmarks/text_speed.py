@@ -14,8 +14,8 @@ from pathlib import Path
 import pysrt
 
 from facetracks import text
-from facetracks.nouns import Cue
-from facetracks.tables import read_text
+from facetracks.core.nouns import Cue
+from facetracks.core.text_files import read_text
 
 COPIES = 10
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import facetracks
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 
 HEADER = ("time", "track", "x", "y", "w", "h", "name", "confidence")
 

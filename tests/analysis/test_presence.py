@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facetracks.analysis.presence import CharacterPresence, PairPresence, presence
-from facetracks.nouns import Speech, Track
+from facetracks.core.nouns import Speech, Track
 
 SHOTS = np.array([0.0, 10, 20, 30])
 

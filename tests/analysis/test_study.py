@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import facetracks
+from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, corrupt_labels, variant
 from facetracks.analysis.baselines import baseline_names
 from facetracks.analysis.comparison import bootstrap_interval
 from facetracks.analysis.flips import Inspection, violated
-from facetracks.analysis.study_page import write_page
-from facetracks.analysis.toy_problem import ToyProblem
-from facetracks.analysis.trials import LABELLED_ONLY, Material, corrupt_labels, variant
 from facetracks.analysis.truth import MISSED, People
 from facetracks.evidence.table import Evidence
 from facetracks.naming.name_tracks import best_weak_labels
+from facetracks.output.study.page import write_page
+from facetracks.output.study.toy_problem import ToyProblem
 
 
 @pytest.fixture(scope="module")
@@ -64,11 +64,9 @@ def test_names_stay_text_on_the_page_and_in_the_plots(study, show, tmp_path):
     names = np.array([f"$\\nothing{k}$ <b>王" for k in range(len(show.evidence.names))])
     # Misplaced links give the page flips and violations to show.
     apart = show.evidence.must_link[show.evidence.must_firm]
-    material = Material.of_show(replace(show, evidence=replace(show.evidence, names=names, cannot_link=apart)))
-    inspection = Inspection(material, study.settings, People(), np.full(len(show.evidence), MISSED))
-    write_page(
-        tmp_path, replace(study, shows=[replace(study.shows[0], violations=inspection.violations())]), [material]
-    )
+    inputs = AblationInput.of_show(replace(show, evidence=replace(show.evidence, names=names, cannot_link=apart)))
+    inspection = Inspection(inputs, study.settings, People(), np.full(len(show.evidence), MISSED))
+    write_page(tmp_path, replace(study, shows=[replace(study.shows[0], violations=inspection.violations())]), [inputs])
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;王" in page
     assert "<b>王" not in page
@@ -88,7 +86,7 @@ def test_a_flip_names_the_link_that_did_it(show):
     people, truth = People(), np.full(len(joined), MISSED)
     truth[extra] = people.numbers([show.naming.name[anchor]])[0]
 
-    inspection = Inspection(Material.of_show(replace(show, evidence=joined)), settings, people, truth)
+    inspection = Inspection(AblationInput.of_show(replace(show, evidence=joined)), settings, people, truth)
     flips = inspection.flips(replace(settings, metric="none"))
     (flip,) = (f for f in flips if (f.term, f.judge, f.face.track) == ("must-links", "pipeline", "blur"))
     assert (flip.verdict, flip.partner.index) == ("fixed", anchor)
@@ -119,11 +117,11 @@ def test_a_long_show_is_cut_to_whole_episodes_with_their_links_and_answers(show)
     ]
     answers = {0: "Ada", 2 * count + 1: "Bo", 4 * count: "Cy"}
     long = replace(show, episodes=episodes, evidence=Evidence.joined([one] * 4 + [photo]), answers=answers)
-    material = Material.of_show(long, most_tracks=count, preferred=["2"])
-    assert [episode.name for episode in material.episodes] == ["2"]
-    assert material.answers == {1: "Bo", count: "Cy"}
-    np.testing.assert_equal(vars(material.evidence), vars(Evidence.joined([one, photo])))
-    assert material.in_episodes.sum() == count
+    inputs = AblationInput.of_show(long, most_tracks=count, preferred=["2"])
+    assert [episode.name for episode in inputs.episodes] == ["2"]
+    assert inputs.answers == {1: "Bo", count: "Cy"}
+    np.testing.assert_equal(vars(inputs.evidence), vars(Evidence.joined([one, photo])))
+    assert inputs.in_episodes.sum() == count
 
 
 def test_the_labelled_term_alone_has_no_other_weight():
@@ -152,6 +150,8 @@ def test_each_step_of_the_toy_problem_mends_what_it_should(seed):
 def test_baselines_name_tracks_that_no_label_reaches(show):
     vectors = np.repeat(np.eye(3), 12, axis=0) + np.random.default_rng(0).normal(0, 0.01, (36, 3))
     evidence = Evidence.of_faces("neural", vectors, np.zeros((36, 4)))
-    material = Material(show.episodes, np.array([0, 36]), evidence, {0: "Ada", 12: "Bo", 24: "unknown"}, {"Bo": "Cy"})
-    for names in baseline_names(material, vectors).values():
+    inputs = AblationInput(
+        show.episodes, np.array([0, 36]), evidence, {0: "Ada", 12: "Bo", 24: "unknown"}, {"Bo": "Cy"}
+    )
+    for names in baseline_names(inputs, vectors).values():
         assert (names[0], names[12], set(names)) == ("Ada", "Cy", {"Ada", "Cy"})

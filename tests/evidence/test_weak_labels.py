@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.errors import FacetracksError
+from facetracks.core.errors import FacetracksError
+from facetracks.core.nouns import Speech
 from facetracks.evidence.weak_labels import weak_labels
-from facetracks.nouns import Speech
 from pipelines import fit_weak_labels
 
 MIDDLE, LEFT, RIGHT = (270, 100, 100, 100), (100, 100, 100, 100), (440, 100, 100, 100)

@@ -6,8 +6,8 @@ from av.stream import Disposition
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.errors import FacetracksError, InputError
-from facetracks.languages import language_code
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.languages import language_code
 from facetracks.library import find_episodes
 from facetracks.library.titles import read_numbering
 

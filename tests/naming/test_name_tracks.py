@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facetracks.core.nouns import UNKNOWN
+from facetracks.core.settings import NamingSettings
 from facetracks.evidence.gather import gather_evidence
 from facetracks.evidence.table import Evidence
 from facetracks.learn import METRICS
 from facetracks.naming.name_tracks import name_tracks
-from facetracks.nouns import UNKNOWN
-from facetracks.settings import NamingSettings
 from pipelines.benchmarks.simulated_show import simulate_cast, simulate_episode
 
 CAST = simulate_cast(5)
@@ -18,7 +18,7 @@ DEFAULTS = NamingSettings()
 
 
 def evidence_of(episode, speech=None):
-    return gather_evidence(episode.footage, episode.speech if speech is None else speech, np.zeros((0, 2), int))
+    return gather_evidence(episode.features, episode.speech if speech is None else speech, np.zeros((0, 2), int))
 
 
 @pytest.fixture(scope="module")

@@ -49,10 +49,10 @@ def test_a_correction_spreads_and_outlives_the_server_and_a_run_with_other_setti
 
     with serving(out) as address, tab(browser, address) as page:
         expect(entry(page, name).locator("small")).to_have_text("2")
-        old = facetracks.load(out).episodes[0].record.watched.footage_key
+        old = facetracks.load(out).episodes[0].record.video_info.features_key
         settings = SETTINGS.changed(vision={"start": 10, "end": 30, "detection_pixels": 448}, naming={"metric": "none"})
         result = facetracks.identify(out / "episode", out, settings=settings)
-        assert result.episodes[0].record.watched.footage_key != old
+        assert result.episodes[0].record.video_info.features_key != old
         assert [track.name for track in result.tracks if track.source == "correction"] == [name]
         expect(page.locator("#status")).to_contain_text("changes made elsewhere")
         entry(page, name).click()

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import facetracks
+from facetracks.analysis.questions import questions
+from facetracks.core.errors import FacetracksError
 from facetracks.demo import SETTINGS
-from facetracks.errors import FacetracksError
 from facetracks.review.check import Check, truth_path, wilson
 from facetracks.review.editions import Stale, TrackRef
-from facetracks.review.questions import questions
 from facetracks.review.session import Session, track_ref
 
 SHOW = "Harbour Cafe"

@@ -7,7 +7,7 @@ from av.stream import Disposition
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 from facetracks.sound import choose_sound_stream, hear
 from facetracks.sound.mfcc import Spectrogram, mfcc
 from facetracks.sound.voice import voice_probability

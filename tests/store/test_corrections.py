@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 from facetracks.store.corrections import Correction, Corrections, merged_names
 
 ADA = Correction("name", name="Ada", episode="One", video="abc", duration=60, places=((1.5, 0.1, 0.2, 0.3, 0.4),))

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import facetracks
-from facetracks.errors import FacetracksError, OutputError
-from facetracks.store.files import replacing
+from facetracks.core.errors import FacetracksError, OutputError
+from facetracks.files.atomic import replacing
 from facetracks.store.stages import Store
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.nouns import Cue
+from facetracks.core.nouns import Cue
 from facetracks.text import (
     Subtitles,
     Transcript,

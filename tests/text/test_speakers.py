@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.errors import InputError
-from facetracks.nouns import Speech
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import Speech
 from facetracks.text import read_cast_list, unify_speakers
 from facetracks.text.names import parse_speaker
 

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from facetracks.cli.align import align
-from facetracks.errors import InputError
-from facetracks.nouns import Speech
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import Speech
 from facetracks.text import read_speech, write_speech
 
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.errors import InputError
-from facetracks.nouns import Cue
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import Cue
 from facetracks.text import read_subtitles
 
 TWO_CUES = [Cue(1.0, 2.5, "Fish & chips,\nplease."), Cue(4.0, 5.0, "42")]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 from facetracks.text import read_transcript
 from facetracks.text.names import parse_speaker
 

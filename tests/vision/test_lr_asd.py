@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from facetracks.networks.runtime import Network
+from facetracks.networks.weights import read_weights
 from facetracks.sound import Sound
 from facetracks.vision.lr_asd import build_lr_asd
-from facetracks.vision.runtime import Network
 from facetracks.vision.speaking import LipScorer, NetworkScorer
-from facetracks.vision.weights import read_weights
 
 
 @pytest.fixture(scope="module")

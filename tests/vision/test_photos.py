@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from facetracks.arrays import unit
+from facetracks.core.arrays import unit
+from facetracks.core.errors import InputError
 from facetracks.demo import SETTINGS
 from facetracks.demo.people import ADA, BRUNO
-from facetracks.errors import InputError
 from facetracks.vision.classic import ClassicFrontEnd
 from facetracks.vision.photos import describe_photo
 from tests.videos import scene

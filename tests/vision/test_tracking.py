@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from facetracks.settings import VisionSettings
+from facetracks.core.settings import VisionSettings
 from facetracks.vision.background import ahead, spare_threads
 from facetracks.vision.faces import Face
 from facetracks.vision.picture import Picture
@@ -61,49 +61,49 @@ def follow(script, seconds=4, look=lambda person: person):
         return tracker.take()(), front_end.detections
 
 
-def people(trails):
-    return [{int(view.descriptor.argmax()) for view in trail.views} for trail in trails]
+def people(tracks):
+    return [{int(view.descriptor.argmax()) for view in track.views} for track in tracks]
 
 
 def test_still_faces_span_their_shot_on_few_detections():
-    trails, detections = follow(lambda time: [(0, 20, 0.9), (1, 200, 0.9)])
-    assert people(trails) == [{0}, {1}]
-    assert [(trail.start, trail.end) for trail in trails] == [(0, 95 / FPS)] * 2
+    tracks, detections = follow(lambda time: [(0, 20, 0.9), (1, 200, 0.9)])
+    assert people(tracks) == [{0}, {1}]
+    assert [(track.start, track.end) for track in tracks] == [(0, 95 / FPS)] * 2
     assert detections <= 10
 
 
 @pytest.mark.parametrize("frames", range(1, 30))
 def test_a_face_has_a_box_up_to_its_shots_last_frame(frames):
-    (trail,), _ = follow(lambda time: [(0, 20, 0.9)], seconds=frames / FPS)
-    assert (trail.start, trail.end) == (0, (frames - 1) / FPS)
+    (track,), _ = follow(lambda time: [(0, 20, 0.9)], seconds=frames / FPS)
+    assert (track.start, track.end) == (0, (frames - 1) / FPS)
 
 
 def test_a_quick_face_is_detected_more_often_and_not_lost():
-    (trail,), detections = follow(lambda time: [(0, 10 + 120 * time, 0.9)], seconds=2)
-    np.testing.assert_allclose(trail.boxes[:, 0], 10 + 120 * trail.times)
+    (track,), detections = follow(lambda time: [(0, 10 + 120 * time, 0.9)], seconds=2)
+    np.testing.assert_allclose(track.boxes[:, 0], 10 + 120 * track.times)
     assert detections > 10
 
 
 @pytest.mark.parametrize(("hidden", "count"), [(0.8, 1), (2.0, 2)])
 def test_a_track_outlasts_only_a_short_occlusion(hidden, count):
-    trails, _ = follow(lambda time: [] if 1 < time < 1 + hidden else [(0, 100, 0.9)])
-    assert people(trails) == [{0}] * count
+    tracks, _ = follow(lambda time: [] if 1 < time < 1 + hidden else [(0, 100, 0.9)])
+    assert people(tracks) == [{0}] * count
 
 
 def test_somebody_else_who_steps_into_the_place_gets_a_new_track():
-    trails, _ = follow(lambda time: [] if 1.5 < time < 2 else [(int(time > 1.7), 100, 0.9)])
-    assert people(trails) == [{0}, {1}]
+    tracks, _ = follow(lambda time: [] if 1.5 < time < 2 else [(int(time > 1.7), 100, 0.9)])
+    assert people(tracks) == [{0}, {1}]
 
 
 def test_descriptors_split_two_people_whose_pixels_run_together():
-    trails, _ = follow(lambda time: [(int(time > 2), 100, 0.95)], look=lambda person: 0)
-    assert people(trails) == [{0}, {1}]
+    tracks, _ = follow(lambda time: [(int(time > 2), 100, 0.95)], look=lambda person: 0)
+    assert people(tracks) == [{0}, {1}]
 
 
 def test_what_never_looks_much_like_a_face_is_dropped():
-    trails, _ = follow(lambda time: [(0, 20, 0.6), (1, 200, 0.9 if time < 1 else 0.45)])
-    assert people(trails) == [{1}]
-    assert trails[0].end == 95 / FPS
+    tracks, _ = follow(lambda time: [(0, 20, 0.6), (1, 200, 0.9 if time < 1 else 0.45)])
+    assert people(tracks) == [{1}]
+    assert tracks[0].end == 95 / FPS
 
 
 def cuts(frames):

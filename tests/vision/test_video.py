@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import facetracks
-from facetracks.arrays import overlaps
+from facetracks.core.arrays import overlaps
+from facetracks.core.errors import InputError
 from facetracks.demo import SETTINGS
-from facetracks.errors import InputError
 from facetracks.sound import choose_sound_stream
 from facetracks.vision.video import Video
 from facetracks.vision.watch import Watcher
@@ -112,15 +112,15 @@ def expected_times(name):
 @pytest.mark.parametrize("name", CASES)
 def test_times_and_boxes(made, watcher, name):
     recipe, path = CASES[name], made(name)
-    footage = watcher.watch(path, choose_sound_stream(path))
-    assert footage.damage == ""
-    assert (footage.width, footage.height) == recipe.shown
-    assert footage.frame_times.tolist() == expected_times(name)
-    assert footage.track_count == 1
-    assert len(footage.time) >= len(recipe.times) - 1
-    truth = np.array([face_box(time, recipe.shown) for time in footage.time])
-    assert overlaps(footage.box, truth).min() > 0.6
-    assert bool(len(footage.sound_voice)) == bool(recipe.sounds)
+    features = watcher.watch(path, choose_sound_stream(path))
+    assert features.damage == ""
+    assert (features.width, features.height) == recipe.shown
+    assert features.frame_times.tolist() == expected_times(name)
+    assert features.track_count == 1
+    assert len(features.time) >= len(recipe.times) - 1
+    truth = np.array([face_box(time, recipe.shown) for time in features.time])
+    assert overlaps(features.box, truth).min() > 0.6
+    assert bool(len(features.sound_voice)) == bool(recipe.sounds)
 
 
 @pytest.mark.parametrize("name", [*CONTAINERS, "b-frames-mpeg4.avi", "b-frames-h264.avi", "late-clock.ts"])
@@ -169,18 +169,18 @@ def test_a_size_change_in_mid_stream_keeps_the_first_size_and_one_clock(watcher,
     first = write_video(tmp_path / "a.ts", Recipe(times=steady(seconds=1), origin=2)).read_bytes()
     later = Recipe(shown=(640, 360), origin=2 + origin, picture=lambda time: scene(time + 1))
     (tmp_path / "joined.ts").write_bytes(first + write_video(tmp_path / "b.ts", later).read_bytes())
-    footage = watcher.watch(tmp_path / "joined.ts", None)
-    assert (footage.width, footage.height, footage.damage) == (*SIZE, "")
-    assert footage.time.tolist() == pytest.approx(steady(seconds=2.2), abs=1e-3)
-    assert footage.duration == pytest.approx(2.2)
-    assert overlaps(footage.box, np.array([face_box(time) for time in footage.time])).min() > 0.6
+    features = watcher.watch(tmp_path / "joined.ts", None)
+    assert (features.width, features.height, features.damage) == (*SIZE, "")
+    assert features.time.tolist() == pytest.approx(steady(seconds=2.2), abs=1e-3)
+    assert features.duration == pytest.approx(2.2)
+    assert overlaps(features.box, np.array([face_box(time) for time in features.time])).min() > 0.6
 
 
 def test_sound_that_starts_late_keeps_its_place_on_the_clock(watcher, tmp_path):
     path = write_video(tmp_path / "a.mkv", Recipe(origin=60, sounds=(SoundTrack("flac", start=0.6, seconds=0.6),)))
-    footage = watcher.watch(path, choose_sound_stream(path))
-    loudness = footage.sound_mfcc[:, 0].astype(float)
-    assert footage.sound_start + np.argmax(loudness > loudness.max() - 2) / 100 == pytest.approx(0.6, abs=0.04)
+    features = watcher.watch(path, choose_sound_stream(path))
+    loudness = features.sound_mfcc[:, 0].astype(float)
+    assert features.sound_start + np.argmax(loudness > loudness.max() - 2) / 100 == pytest.approx(0.6, abs=0.04)
 
 
 def test_a_start_past_the_end_is_refused(made):

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import facetracks
+from facetracks.core.errors import InputError
 from facetracks.demo import SETTINGS
-from facetracks.errors import InputError
 from facetracks.vision.video import Video
 from tests.videos import Recipe, SoundTrack, steady, write_video
 

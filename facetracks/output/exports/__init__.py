@@ -4,12 +4,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from facetracks.errors import FacetracksError
+from facetracks.core.errors import FacetracksError
+from facetracks.core.progress import Listener, ignore
 from facetracks.output.exports.written import Written
-from facetracks.running.progress import Listener, ignore
 
 if TYPE_CHECKING:
-    from facetracks.results import Result
+    from facetracks.store.results import Result
 
 # Each format's module is imported on first use, so that the command can list them at no cost.
 FORMATS = {

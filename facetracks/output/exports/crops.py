@@ -17,18 +17,18 @@ import cv2
 import numpy as np
 
 from facetracks.analysis.presence import joined
-from facetracks.containers import clock_may_jump, open_container
-from facetracks.errors import InputError
-from facetracks.nouns import UNKNOWN, Track
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import UNKNOWN, Track
+from facetracks.core.progress import Listener, Progress
+from facetracks.files.atomic import replacing
+from facetracks.files.containers import clock_may_jump, open_container
+from facetracks.files.tables import write_table
 from facetracks.output.exports.sources import watched_video
 from facetracks.output.exports.spelling import distinct, file_name, folded
 from facetracks.output.exports.written import Written
 from facetracks.output.result_files import csv_file
-from facetracks.results import EpisodeResult, Result
-from facetracks.running.progress import Listener, Progress
-from facetracks.store.files import replacing
+from facetracks.store.results import EpisodeResult, Result
 from facetracks.store.stages import fingerprint
-from facetracks.tables import write_table
 from facetracks.vision.picture import Picture
 from facetracks.vision.video import Video
 from facetracks.vision.views import portrait_region
@@ -114,17 +114,17 @@ def _remove(root: Path, path: Path) -> None:
 
 
 def _choose(episode: EpisodeResult) -> Iterator[_Crop]:
-    footage = episode.footage()
+    features = episode.features()
     for track in episode.tracks:
         if track.name == UNKNOWN:
             continue
-        views = sorted(footage.views(track.index), key=lambda view: -footage.view_quality[view])
-        rows = footage.rows(track.index)
-        times, boxes = footage.time[rows], footage.box[rows].astype(float)
+        views = sorted(features.views(track.index), key=lambda view: -features.view_quality[view])
+        rows = features.rows(track.index)
+        times, boxes = features.time[rows], features.box[rows].astype(float)
         # The half of a split track may have borrowed its view from the other half; then its nearest frame serves.
-        for row in sorted({int(np.abs(times - footage.view_time[view]).argmin()) for view in views[:CROPS_PER_TRACK]}):
+        for row in sorted({int(np.abs(times - features.view_time[view]).argmin()) for view in views[:CROPS_PER_TRACK]}):
             time, box = float(times[row]), boxes[row]
-            shows = fingerprint(FORMAT, episode.record.watched.digest, time, box.tolist())[:10]
+            shows = fingerprint(FORMAT, episode.record.video_info.digest, time, box.tolist())[:10]
             yield _Crop(track, time, box, shows)
 
 
@@ -141,9 +141,9 @@ def _pictures(
     if not wanted:
         return
     try:
-        start = float(episode.footage().frame_times[0])
+        start = float(episode.features().frame_times[0])
         for time, picture in _frames(watched_video(episode), sorted(wanted), start):
-            progress(Progress(episode.name, "writing", time, episode.record.watched.duration))
+            progress(Progress(episode.name, "writing", time, episode.record.video_info.duration))
             yield from ((crop, _cut(picture, crop.box)) for crop in wanted.pop(time))
         if wanted:
             raise InputError(episode.episode.video, f"{len(wanted)} of the frames to crop could not be found again")

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from facetracks.evidence.answers import places_of
-from facetracks.nouns import UNKNOWN
+from facetracks.core.nouns import UNKNOWN
+from facetracks.files.atomic import write_text
 from facetracks.output.exports.spelling import episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
-from facetracks.results import EpisodeResult
 from facetracks.store.corrections import Place
-from facetracks.store.files import write_text
+from facetracks.store.placement import places_of
+from facetracks.store.results import EpisodeResult
 
 FORMAT = 1
 PROPERTY = "facetracks"  # Holds the faces as they were exported. ELAN keeps a header's properties when it saves.
@@ -93,7 +93,7 @@ class _Tiers:
 
 
 def _document(episode: EpisodeResult) -> Element:
-    footage = episode.footage()
+    features = episode.features()
     # A speaker with no face here gets an empty tier, to move a face to.
     speakers = (line.speaker for line in episode.speech if line.kind == "character")
     names = [one_line(name) for name in (*episode.screen_time(), *speakers) if name != UNKNOWN]
@@ -103,8 +103,8 @@ def _document(episode: EpisodeResult) -> Element:
     tiers, faces = _Tiers(names), list[ExportedFace]()
     for name in dict.fromkeys([*names, UNKNOWN]):
         made = tiers.add(name, FACE_TYPE, [(track.start, track.end, name) for track in tracks[name]])
-        faces += map(ExportedFace, made, (places_of(footage, track.index) for track in tracks[name]))
-    edges = [*footage.shot_starts.tolist(), footage.end]
+        faces += map(ExportedFace, made, (places_of(features, track.index) for track in tracks[name]))
+    edges = [*features.shot_starts.tolist(), features.end]
     tiers.add("shots", "shot", [(edges[shot - 1], edges[shot], str(shot)) for shot in range(1, len(edges))])
     lines = sorted((line for line in episode.speech if line.end >= 0), key=lambda line: line.start)
     tiers.add("speakers", "speech", [(line.start, line.end, one_line(line.speaker)) for line in lines if line.speaker])
@@ -131,8 +131,8 @@ def _header(episode: EpisodeResult, faces: list[ExportedFace], annotation_count:
     links = {key: link if link.isprintable() else video.as_uri() for key, link in links.items()}
     SubElement(header, "MEDIA_DESCRIPTOR", links, MIME_TYPE=_MIME_TYPES.get(video.suffix.lower(), "video/*"))
     SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(annotation_count)
-    watched = episode.record.watched
-    exported = {"format": FORMAT, "episode": episode.name, "video": watched.digest, "duration": watched.duration}
+    video_info = episode.record.video_info
+    exported = {"format": FORMAT, "episode": episode.name, "video": video_info.digest, "duration": video_info.duration}
     text = json.dumps(exported | {"faces": faces}, separators=(",", ":"))
     SubElement(header, "PROPERTY", NAME=PROPERTY).text = text.replace(" ", r"\u0020")  # Safe from any line wrapping.
     return header

@@ -10,11 +10,11 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from facetracks.errors import InputError, refuse_newer_format
-from facetracks.nouns import clock
+from facetracks.core.errors import InputError, refuse_newer_format
+from facetracks.core.nouns import clock
+from facetracks.core.text_files import read_text
 from facetracks.output.exports.elan import FACE_TYPE, FORMAT, PROPERTY, Annotation, ExportedFace
 from facetracks.output.exports.spelling import one_line
-from facetracks.tables import read_text
 
 MAX_BYTES = 100_000_000  # An hour of television takes about 1 MB.
 MAX_AT_ONE_TIME = 500  # Annotations with the very same start and end.

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from facetracks.errors import FacetracksError, InputError
-from facetracks.nouns import clock
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.nouns import clock
+from facetracks.execution.naming import load
 from facetracks.output.exports.elan_edits import read_edits
 from facetracks.output.exports.sources import result_of
 from facetracks.output.result_files import write_results
-from facetracks.results import Result
-from facetracks.running.naming import load
 from facetracks.store.corrections import Correction, Corrections
-from facetracks.typed_names import spelled
+from facetracks.store.results import Result
+from facetracks.store.typed_names import spelled
 
 NOT_A_FACE = "not a face"
 

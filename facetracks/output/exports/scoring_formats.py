@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from facetracks.analysis.presence import spans_on_screen
+from facetracks.files.atomic import write_text
+from facetracks.files.tables import write_table
 from facetracks.output.exports.spelling import distinct, episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
 from facetracks.output.result_files import csv_file
-from facetracks.results import EpisodeResult
-from facetracks.store.files import write_text
-from facetracks.tables import write_table
+from facetracks.store.results import EpisodeResult
 
 _READ_AS_MISSING = ("<NA>", "NA", "N/A", "n/a", "#NA", "#N/A", "NaN", "nan", "None", "NULL", "null", "")
 
@@ -37,16 +37,16 @@ def _field(name: str) -> str:
 
 def write_mot(episode: EpisodeResult, written: Written) -> None:
     """The boxes, and a table of each id's name. MOTChallenge counts frames, ids and pixels from 1."""
-    footage = episode.footage()
-    rows = np.flatnonzero(np.isin(footage.track, [track.index for track in episode.tracks]))
-    rows = rows[np.argsort(footage.time[rows], kind="stable")]
-    frames = np.searchsorted(footage.frame_times, footage.time[rows] - 1e-4) + 1
-    if (skipped := round(footage.frame_times[0] * footage.fps)) > footage.fps / 2:
+    features = episode.features()
+    rows = np.flatnonzero(np.isin(features.track, [track.index for track in episode.tracks]))
+    rows = rows[np.argsort(features.time[rows], kind="stable")]
+    frames = np.searchsorted(features.frame_times, features.time[rows] - 1e-4) + 1
+    if (skipped := round(features.frame_times[0] * features.fps)) > features.fps / 2:
         written.warnings.append(f"{episode.name}: frame 1 is the first that was watched, about {skipped} frames in")
-    boxes = footage.box[rows] + np.array([1.0, 1.0, 0.0, 0.0])
+    boxes = features.box[rows] + np.array([1.0, 1.0, 0.0, 0.0])
     with csv_file(path := episode_file(episode, ".mot.txt")) as file:
         for frame, number, (x, y, w, h) in zip(
-            frames.tolist(), footage.track[rows].tolist(), boxes.tolist(), strict=True
+            frames.tolist(), features.track[rows].tolist(), boxes.tolist(), strict=True
         ):
             file.write(f"{frame},{number + 1},{x:.1f},{y:.1f},{w:.1f},{h:.1f},1,-1,-1,-1\n")
     with csv_file(names := episode_file(episode, ".mot-names.csv")) as file:

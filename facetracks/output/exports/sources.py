@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from facetracks.errors import InputError
-from facetracks.results import EpisodeResult, Result
-from facetracks.running.naming import load
+from facetracks.core.errors import InputError
+from facetracks.execution.naming import load
+from facetracks.store.results import EpisodeResult, Result
 
 
 def result_of(out: Result | Path | str) -> Result:
@@ -16,6 +16,6 @@ def watched_video(episode: EpisodeResult) -> Path:
     video = episode.episode.video
     if not video.is_file():
         raise InputError(video, "is gone; put it back, or `facetracks run` it from its new place with the same --out")
-    if episode.store.digest(video) != episode.record.watched.digest:
+    if episode.store.digest(video) != episode.record.video_info.digest:
         raise InputError(video, "has changed since its faces were found; run it again")
     return video

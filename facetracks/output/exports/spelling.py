@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from unicodedata import normalize
 
-from facetracks.results import EpisodeResult
+from facetracks.store.results import EpisodeResult
 from facetracks.store.stages import fingerprint
 
 _MAX_NAME_BYTES = 90  # Two names and some digits must fit the 255 bytes that file systems allow.

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import astuple, fields
 
 from facetracks.analysis.presence import CharacterPresence, ShowPresence, show_presence
+from facetracks.files.tables import write_table
 from facetracks.output.exports.written import Written
 from facetracks.output.result_files import csv_file
-from facetracks.results import Result
-from facetracks.tables import write_table
+from facetracks.store.results import Result
 
 _EDGE_COLUMNS = ("Source", "Target", "Type", "Weight")
 

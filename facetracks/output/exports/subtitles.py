@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from html import escape
 
+from facetracks.files.atomic import write_text
 from facetracks.output.exports.spelling import episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
-from facetracks.results import EpisodeResult
-from facetracks.store.files import write_text
+from facetracks.store.results import EpisodeResult
 
 # SRT has no escapes. An invisible word joiner keeps players from seeing a tag, a style or a timing line.
 _SRT_MARKUP = re.compile(r"<(?=\s*/?\s*\w)|\{(?=\\|\w:)|\\(?=[Nnh])|--(?=>)")

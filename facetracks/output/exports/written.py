@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from facetracks.footage import Footage
-from facetracks.nouns import UNKNOWN, Track
+from facetracks.core.features import EpisodeFeatures
+from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.output.render.lettering import Lettering
 
 # Light enough to carry black text; the first six stay apart for most colour-blind viewers.
@@ -17,15 +17,17 @@ _MIN_TEXT_PIXELS = 12
 _SAME_FRAME_SECONDS = 1e-3
 
 
-class NamedBoxes:
+class BoxOverlay:
     """A `Draw` for the encoder. The order of `cast` gives each name its colour, so it holds across episodes."""
 
-    def __init__(self, footage: Footage, tracks: Sequence[Track], cast: Sequence[str], lettering: Lettering) -> None:
+    def __init__(
+        self, features: EpisodeFeatures, tracks: Sequence[Track], cast: Sequence[str], lettering: Lettering
+    ) -> None:
         self._names = {track.index: track.name for track in tracks}
-        rows = np.flatnonzero(np.isin(footage.track, list(self._names)))
-        rows = rows[np.argsort(footage.time[rows], kind="stable")]
-        self._times, self._tracks = footage.time[rows], footage.track[rows]
-        self._boxes = footage.box[rows] / np.array([footage.width, footage.height] * 2)
+        rows = np.flatnonzero(np.isin(features.track, list(self._names)))
+        rows = rows[np.argsort(features.time[rows], kind="stable")]
+        self._times, self._tracks = features.time[rows], features.track[rows]
+        self._boxes = features.box[rows] / np.array([features.width, features.height] * 2)
         named = (name for name in cast if name != UNKNOWN)
         colours = {name: _COLOURS[rank % len(_COLOURS)] for rank, name in enumerate(named)} | {UNKNOWN: _GREY}
         self._colours = {name: tuple(bytes.fromhex(colour)[::-1]) for name, colour in colours.items()}

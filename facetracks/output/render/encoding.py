@@ -11,10 +11,10 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange
 
-from facetracks.errors import InputError
-from facetracks.nouns import clock
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import clock
+from facetracks.files.atomic import replacing
 from facetracks.output.render.soundtrack import RATE, Soundtrack
-from facetracks.store.files import replacing
 from facetracks.vision.picture import MAX_PIXELS, Picture
 from facetracks.vision.video import Video
 

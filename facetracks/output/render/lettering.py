@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.errors import InputError
-from facetracks.matplotlib_home import keep_matplotlib_in_cache
+from facetracks.core.errors import InputError
 from facetracks.output.exports.spelling import one_line
+from facetracks.output.matplotlib_home import keep_matplotlib_in_cache
 
 _FONT_PACKAGES = (
     "noto_cjk_sans_jp_regular",

@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from facetracks.analysis.presence import Span, joined
-from facetracks.errors import FacetracksError, InputError
-from facetracks.nouns import clock
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.nouns import clock
+from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.output.exports.sources import result_of, watched_video
 from facetracks.output.exports.spelling import distinct, episode_file, file_name, folded
 from facetracks.output.exports.written import Written
-from facetracks.output.render.boxes import NamedBoxes
+from facetracks.output.render.boxes import BoxOverlay
 from facetracks.output.render.encoding import encode
 from facetracks.output.render.lettering import Lettering
-from facetracks.results import EpisodeResult, Result
-from facetracks.running.progress import Listener, Progress, ignore
+from facetracks.store.results import EpisodeResult, Result
 
 _BRIDGE_SECONDS = 0.5  # A character lost for less than this is not cut away from. Higher: fewer cuts, more of others.
 _LEAD_SECONDS = 1e-3  # Cuts fall just before a frame, so that rounding never decides whether it is in.
@@ -65,10 +65,10 @@ def render(
                     watched_video(part),
                     target,
                     spans,
-                    sound_stream=part.record.watched.sound_stream,
+                    sound_stream=part.record.video_info.sound_stream,
                     max_height=max_height,
-                    draw=NamedBoxes(part.footage(), part.tracks, cast, lettering),
-                    progress=partial(_tell, progress, part, min(total, part.record.watched.duration)),
+                    draw=BoxOverlay(part.features(), part.tracks, cast, lettering),
+                    progress=partial(_tell, progress, part, min(total, part.record.video_info.duration)),
                 )
                 written.paths.append(target)
                 if damage:
@@ -91,7 +91,7 @@ def _tell(progress: Listener, episode: EpisodeResult, total: float, seconds: flo
 
 def _spans(episode: EpisodeResult, character: str | None, start: float, end: float) -> list[Span]:
     if character is None:
-        return [(start, end)] if start < min(end, episode.record.watched.duration or math.inf) else []
+        return [(start, end)] if start < min(end, episode.record.video_info.duration or math.inf) else []
     seen = joined(((track.start, track.end) for track in episode.tracks if track.name == character), _BRIDGE_SECONDS)
     spans = ((max(start, first - _LEAD_SECONDS), min(end, last - _LEAD_SECONDS)) for first, last in seen)
     return [(first, last) for first, last in spans if last - first > 2 * _LEAD_SECONDS]

@@ -9,7 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from facetracks.containers import open_container
+from facetracks.files.containers import open_container
 from facetracks.sound.decoding import JITTER_SECONDS, timed_frames
 
 RATE = 48_000

@@ -5,7 +5,7 @@ from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
 from facetracks import __version__
-from facetracks.results import Result
+from facetracks.store.results import Result
 
 _LIBRARIES = ("av", "numpy", "opencv-contrib-python-headless", "openvino", "scikit-learn", "scipy")
 _FACES = {
@@ -17,9 +17,9 @@ _FACES = {
 def methods(result: Result) -> str:
     vision, naming = result.settings.vision, result.settings.naming
     episodes, tracks = result.episodes, result.tracks
-    kinds = sorted({episode.record.watched.descriptor_kind for episode in episodes})
+    kinds = sorted({episode.record.video_info.descriptor_kind for episode in episodes})
     faces = " or ".join(dict.fromkeys(_FACES.get(kind, "described by supplied vectors") for kind in kinds))
-    heard = sum(episode.record.watched.sound_stream is not None for episode in episodes)
+    heard = sum(episode.record.video_info.sound_stream is not None for episode in episodes)
     speaking = "the LR-ASD network" if vision.uses_speaking_network and heard else "lip motion"
     if vision.uses_speaking_network and 0 < heard < len(episodes):
         speaking += " (by lip motion in videos without sound)"

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from facetracks.nouns import clock
+from facetracks.core.nouns import clock
 from facetracks.output.report.methods import counted, methods, versions
 from facetracks.output.report.sections import Sections
 from facetracks.output.report.studies import study_sections
-from facetracks.results import Result
+from facetracks.store.results import Result
 
 STATIC = Path(__file__).with_name("static")
 MAX_PORTRAITS = 3000  # Each adds 3 KB. A track without one is still explained.

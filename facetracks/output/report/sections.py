@@ -9,10 +9,10 @@ import numpy as np
 
 from facetracks.analysis.explanations import explain
 from facetracks.analysis.presence import CharacterPresence, Presence, joined, show_presence
-from facetracks.nouns import UNKNOWN, Track
+from facetracks.analysis.questions import Question, questions
+from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.output.report.show_data import show_data
-from facetracks.results import EpisodeResult, ShowResult
-from facetracks.review.questions import Question, questions
+from facetracks.store.results import EpisodeResult, ShowResult
 
 _FACES_IN_ROW = 6
 _STRANGERS = 12
@@ -106,8 +106,8 @@ class Sections:
 
 
 def _portraits(episode: EpisodeResult) -> list[tuple[int, bytes]]:
-    footage = episode.footage()
-    return [(episode.first_row + track.index, footage.portrait(track.index)) for track in episode.tracks]
+    features = episode.features()
+    return [(episode.first_row + track.index, features.portrait(track.index)) for track in episode.tracks]
 
 
 def _speech(episode: EpisodeResult) -> list[tuple[str, list[tuple[float, float]]]]:

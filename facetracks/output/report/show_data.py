@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.nouns import UNKNOWN
-from facetracks.results import EpisodeResult, ShowResult
+from facetracks.core.nouns import UNKNOWN
+from facetracks.store.results import EpisodeResult, ShowResult
 
 
 def show_data(show: ShowResult) -> dict[str, Any]:
@@ -30,6 +30,6 @@ def _episode(show: ShowResult, episode: EpisodeResult) -> dict[str, Any]:
     return {
         "name": episode.name,
         "firstRow": episode.first_row,
-        "duration": float(end.max(initial=episode.record.watched.duration)),
+        "duration": float(end.max(initial=episode.record.video_info.duration)),
         "tracks": list(zip(*(column.tolist() for column in columns), strict=True)),
     }

@@ -7,7 +7,7 @@ from jinja2 import Environment, TemplateRuntimeError
 from markupsafe import Markup
 
 from facetracks.output.report import STUDY_FILES
-from facetracks.results import Result
+from facetracks.store.results import Result
 
 _FORMAT = 1
 _PLOTS = {"evaluation": ("reliability.png",), "constraints": ("weights.png", "label-noise.png")}

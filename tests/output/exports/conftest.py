@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 import facetracks
-from facetracks.evidence.answers import places_of
 from facetracks.store.corrections import Correction, Corrections
+from facetracks.store.placement import places_of
 
 AWKWARD = {"Ada": "<script>", "Bruno": "=1+1", "Cleo": "../x", "Desmond": "Zoë O'Neil"}
 
@@ -16,7 +16,7 @@ def out(demo_run, tmp_path):
 
 def store(out, entries):
     episode = facetracks.load(out).episodes[0]
-    video = episode.record.watched.digest
+    video = episode.record.video_info.digest
     Corrections(out).add(Correction(**entry, episode=episode.name, video=video) for entry in entries)
     return facetracks.load(out)
 
@@ -26,11 +26,11 @@ def correct(out):
     """Give tracks names; None marks one as not a face."""
 
     def correct(names):
-        footage = facetracks.load(out).episodes[0].footage()
+        features = facetracks.load(out).episodes[0].features()
         kinds = {
             index: {"kind": "name", "name": name} if name else {"kind": "not_face"} for index, name in names.items()
         }
-        return store(out, [kind | {"places": places_of(footage, index)} for index, kind in kinds.items()])
+        return store(out, [kind | {"places": places_of(features, index)} for index, kind in kinds.items()])
 
     return correct
 

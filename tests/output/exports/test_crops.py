@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 import facetracks
 from facetracks.cli import main
+from facetracks.files.tables import read_table
 from facetracks.output.exports.crops import _frames
-from facetracks.tables import read_table
 
 
 def filed(result):
@@ -34,12 +34,12 @@ def test_each_named_track_is_cropped_into_its_folder(out):
     result = facetracks.load(out)
     facetracks.export(result, "crops")
     assert filed(result) == {track.id: {track.name} for track in result.tracks if track.name != "unknown"}
-    footage, index = result.episodes[0].footage(), read_table(out / "crops" / "index.csv", ["file", "track", "time"])
+    features, index = result.episodes[0].features(), read_table(out / "crops" / "index.csv", ["file", "track", "time"])
     for file, track, time in zip(index.text("file"), index.numbers("track"), index.numbers("time"), strict=True):
         crop = cv2.imread(str(out / "crops" / file))
         assert crop.shape == (224, 224, 3)
-        view = min(footage.views(int(track)), key=lambda view: abs(footage.view_time[view] - time))
-        portrait = cv2.imdecode(np.frombuffer(footage.view_jpeg(view), np.uint8), cv2.IMREAD_COLOR)
+        view = min(features.views(int(track)), key=lambda view: abs(features.view_time[view] - time))
+        portrait = cv2.imdecode(np.frombuffer(features.view_jpeg(view), np.uint8), cv2.IMREAD_COLOR)
         assert cv2.absdiff(cv2.resize(crop, (96, 96), interpolation=cv2.INTER_AREA), portrait).mean() < 20
 
 

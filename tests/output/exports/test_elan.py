@@ -87,7 +87,7 @@ def test_the_document_has_media_faces_shots_and_dialogue(awkward):
     for name in episode.screen_time():
         spans = [(round(t.start * 1000), round(t.end * 1000), name) for t in episode.tracks if t.name == name]
         assert eaf.get_annotation_data_for_tier(name) == spans
-    assert len(eaf.get_annotation_data_for_tier("shots")) == len(episode.footage().shot_starts)
+    assert len(eaf.get_annotation_data_for_tier("shots")) == len(episode.features().shot_starts)
     assert [value for *_, value in eaf.get_annotation_data_for_tier("dialogue")] == [s.text for s in episode.speech]
     assert [value for *_, value in eaf.get_annotation_data_for_tier("speakers")] == [s.speaker for s in episode.speech]
     imported = document.imported()

@@ -17,9 +17,9 @@ from pyannote.database.util import load_rttm
 
 import facetracks
 from facetracks.cli import main
-from facetracks.nouns import Speech
+from facetracks.core.nouns import Speech
+from facetracks.files.tables import as_cell
 from facetracks.output.exports import FORMATS
-from facetracks.tables import as_cell
 
 
 def spoken(result, lines):
@@ -83,7 +83,7 @@ def test_mot_holds_the_boxes_of_faces_csv(correct):
     boxes, names = facetracks.export(result, "mot").paths
     found = motmetrics.io.loadtxt(boxes, "mot15-2D", min_confidence=1).reset_index()
     found = found.merge(pandas.read_csv(names, dtype={"track": str}), left_on="Id", right_on="id")
-    faces, fps = result.to_frame("faces"), result.episodes[0].record.watched.fps
+    faces, fps = result.to_frame("faces"), result.episodes[0].record.video_info.fps
     assert "0" not in set(faces.track)
     assert found[["track", "name"]].values.tolist() == faces[["track", "name"]].values.tolist()
     assert found.FrameId.tolist() == (faces.time * fps + 1).round().tolist()
@@ -110,7 +110,7 @@ def test_csv_has_screen_time_and_a_network(awkward):
     assert dict(pandas.read_csv(times).set_index("name").screen_seconds) == pytest.approx(expected, abs=1e-3)
 
     graph = networkx.from_pandas_edgelist(pandas.read_csv(frames), "Source", "Target", "Weight")
-    faces, fps = awkward.to_frame("faces"), awkward.episodes[0].record.watched.fps
+    faces, fps = awkward.to_frame("faces"), awkward.episodes[0].record.video_info.fps
     seen = {as_cell(name): set(rows.time) for name, rows in faces.groupby("name") if name != "unknown"}
     shared = {(a, b): len(seen[a] & seen[b]) / fps for a in seen for b in seen if a < b and seen[a] & seen[b]}
     assert shared

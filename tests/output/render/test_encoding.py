@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 from facetracks.output.render.encoding import encode
 
 STEADY = np.arange(150) / 25

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib import font_manager
 
-from facetracks.errors import InputError
+from facetracks.core.errors import InputError
 from facetracks.output.render.lettering import Lettering
 
 

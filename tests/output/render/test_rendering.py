@@ -50,7 +50,7 @@ def test_boxes_are_drawn_where_the_faces_are_in_each_frame(result):
 def test_a_character_gets_exactly_the_frames_that_show_them(result):
     episode = result.episodes[0]
     name = "../王\U000f0000"
-    Corrections(result.out).add([Correction("merge", name, "Bruno", video=episode.record.watched.digest)])
+    Corrections(result.out).add([Correction("merge", name, "Bruno", video=episode.record.video_info.digest)])
     written = facetracks.render(result.out, character=name, max_height=90)
     (path,) = written.paths
     assert path.parent == episode.folder
@@ -64,7 +64,7 @@ def test_a_character_gets_exactly_the_frames_that_show_them(result):
 
 def test_the_whole_episode(result):
     (path,) = facetracks.render(result, max_height=36).paths
-    assert len(frames(path)) == len(result.episodes[0].footage().frame_times)
+    assert len(frames(path)) == len(result.episodes[0].features().frame_times)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The nouns, settings and errors that every layer speaks in."""

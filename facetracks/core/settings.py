@@ -1,0 +1,126 @@
+"""Every choice and tuned constant that a user may change, and the TOML file that changes them."""
+
+import tomllib
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from facetracks.core.errors import FacetracksError, InputError
+
+
+def _between(default: float, low: float, high: float) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+class _Checked:
+    """Refuses values of the wrong type or out of range, whether they come from a file or from Python."""
+
+    def __post_init__(self) -> None:
+        for option in fields(self):  # type: ignore[arg-type]
+            value, choices = getattr(self, option.name), get_args(option.type)
+            if "range" in option.metadata:
+                low, high = option.metadata["range"]
+                whole = option.type is int
+                if value is None and option.default is None:
+                    continue
+                if isinstance(value, bool) or not isinstance(value, int if whole else int | float):
+                    raise FacetracksError(f"{option.name} must be a {'whole ' * whole}number, not {value!r}")
+                if not low <= value <= high:
+                    raise FacetracksError(f"{option.name} must be from {low} to {high}, not {value!r}")
+                object.__setattr__(self, option.name, value if whole else float(value))
+            elif choices and isinstance(choices[0], str):
+                if (choice := str(value).strip().lower()) not in choices:
+                    raise FacetracksError(f"{option.name} must be one of {', '.join(choices)}, not {value!r}")
+                object.__setattr__(self, option.name, choice)
+            elif option.type is bool and not isinstance(value, bool):
+                raise FacetracksError(f"{option.name} must be true or false, not {value!r}")
+
+
+@dataclass(frozen=True)
+class VisionSettings(_Checked):
+    """Changing any of these decodes the videos again."""
+
+    front_end: Literal["neural", "classic"] = "neural"
+    # The classic front end, and video without sound, always use lips.
+    speaking: Literal["network", "lips"] = "network"
+    # The part of each video to look at, in seconds.
+    start: float = _between(0.0, 0, 86400)
+    end: float | None = _between(None, 0, 86400)  # type: ignore[arg-type]
+    # A number from 1 or a language; by default the track in the subtitles' language.
+    sound_track: str | None = None
+    # The longer side of the picture that faces are sought in. Larger finds smaller faces, more slowly.
+    detection_pixels: int = _between(512, 128, 1920)
+    # Time between detections while little moves. Shorter finds briefer faces, more slowly.
+    detection_seconds: float = _between(0.5, 0.01, 1)
+    # A face hidden for longer than this starts a new track.
+    occlusion_seconds: float = _between(1.2, 0, 5)
+    # Time between the first descriptors of a track. Shorter names hard tracks better, more slowly.
+    view_seconds: float = _between(0.2, 0.05, 10)
+    # Of each stretch of a track, the speaking network scores one window. More labels more tracks, more slowly.
+    speaking_stretch_seconds: float = _between(4.0, 0.5, 20)
+    speaking_window_seconds: float = _between(1.0, 0.5, 20)
+    # The side of the faces that the speaking network sees. It was trained on 112, which takes three times as long.
+    speaking_pixels: int = _between(64, 32, 112)
+    # Half-precision arithmetic where the processor has it: twice as fast, and descriptors differ slightly.
+    bf16: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.end is not None and self.end <= self.start:
+            raise FacetracksError(f"end ({self.end:g} s) must come after start ({self.start:g} s)")
+
+    @property
+    def uses_speaking_network(self) -> bool:
+        return self.front_end == "neural" and self.speaking == "network"
+
+
+@dataclass(frozen=True)
+class NamingSettings(_Checked):
+    """Changing these names the stored tracks again."""
+
+    metric: Literal["none", "mmc", "gmml", "lmnn", "itml", "ldml", "kissme"] = "gmml"
+    kernel: Literal["linear", "poly", "rbf"] = "linear"
+    # The weights of unlabelled tracks, cannot-links and must-links in the loss. At 0, no step of naming uses them.
+    mu: float = _between(0.2, 0, 1000)
+    gamma: float = _between(1.0, 0, 1000)
+    eta: float = _between(1.0, 0, 1000)
+    # Higher smooths the classifier, and trusts single labels less.
+    weight_decay: float = _between(0.002, 0, 1000)
+    # The share of weak labels taken to be wrong. Higher lets the other tracks overrule a label sooner.
+    label_noise: float = _between(0.1, 0, 0.9)
+    # The classifier's say in which character a face is, beside its likeness to each character's look.
+    classifier_weight: float = _between(0.5, 0, 100)
+    # A name less likely than this becomes unknown. Higher gives fewer and surer names.
+    min_confidence: float = _between(0.6, 0, 1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    vision: VisionSettings = VisionSettings()
+    naming: NamingSettings = NamingSettings()
+
+    @classmethod
+    def read(cls, path: Path | str) -> "Settings":
+        """The defaults, changed by a TOML file with `[vision]` and `[naming]` tables."""
+        from facetracks.core.text_files import read_text
+
+        try:
+            return cls().changed(**tomllib.loads(read_text(Path(path))))
+        except InputError:
+            raise
+        except (tomllib.TOMLDecodeError, FacetracksError) as error:
+            raise InputError(path, str(error)) from error
+
+    def changed(self, /, **tables: dict[str, Any]) -> "Settings":
+        """A copy with other values: `settings.changed(naming={"metric": "kissme"})`."""
+        sections = {section.name: getattr(self, section.name) for section in fields(self)}
+        for name, values in tables.items():
+            if name.lower() not in sections or not isinstance(values, dict):
+                raise FacetracksError(f"settings go in the tables [vision] and [naming], and {name!r} is neither")
+            section = sections[name.lower()]
+            known = [option.name for option in fields(section)]
+            values = {key.lower().replace("-", "_"): value for key, value in values.items()}
+            if strange := sorted(set(values) - set(known)):
+                raise FacetracksError(f"[{name}] has no setting {strange[0]!r}; it has {', '.join(known)}")
+            sections[name.lower()] = replace(section, **values)
+        return Settings(**sections)

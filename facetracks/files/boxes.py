@@ -1,0 +1,65 @@
+"""Face tracks made elsewhere: a CSV of `time,track,x,y,w,h`, with `lip_motion` and `thread` if known."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from facetracks.core.errors import InputError
+from facetracks.files.tables import Table, read_table
+
+MAX_SECONDS = 7 * 86400.0
+MAX_PIXELS = 1e6
+_SYNONYMS = {
+    "time": ("time_s", "seconds", "timestamp"),
+    "track": ("track_id",),
+    "x": ("left",),
+    "y": ("top",),
+    "w": ("width",),
+    "h": ("height",),
+}
+_NO_THREAD = {"", "-1", "-", "nan", "na", "n/a", "#n/a", "none", "null"}
+
+
+@dataclass(frozen=True)
+class Boxes:
+    # A row for each face in each frame, in the file's order.
+    time: np.ndarray
+    track: np.ndarray  # Counts from 0, in order of first appearance.
+    box: np.ndarray  # x, y, width, height
+    lip_motion: np.ndarray  # In any unit; NaN where not known.
+
+    # A row for each track.
+    ids: list[str]  # As written.
+    thread: np.ndarray  # Tracks that hold one place in a repeated camera set-up share a number; -1 for none.
+
+
+def read_boxes(path: Path | str) -> Boxes:
+    table = read_table(path, ("time", "track", "x", "y", "w", "h"), ("lip_motion", "thread"), synonyms=_SYNONYMS)
+    time = table.numbers("time")
+    box = np.stack([table.numbers(column) for column in "xywh"], axis=1)
+    lip_motion = table.numbers("lip_motion", blank=np.nan) if "lip_motion" in table else np.full(len(table), np.nan)
+    numbers: dict[str, int] = {}
+    track = np.array([numbers.setdefault(name, len(numbers)) for name in table.text("track")], dtype=np.int64)
+
+    _refuse(table, track == numbers.get("", -1), "the track is empty")
+    _refuse(table, np.abs(time) > MAX_SECONDS, "the time is more than a week; give seconds from the video's start")
+    _refuse(table, box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
+    _refuse(table, np.abs(box).max(axis=1) > MAX_PIXELS, f"the box is over the limit of {MAX_PIXELS:,.0f} pixels")
+    return Boxes(time, track, box, lip_motion, list(numbers), _threads(table, track, len(numbers)))
+
+
+def _threads(table: Table, track: np.ndarray, track_count: int) -> np.ndarray:
+    thread = np.full(track_count, -1)
+    if "thread" in table:
+        numbers: dict[str, int] = {}
+        names = (name.casefold().removesuffix(".0") for name in table.text("thread"))
+        by_row = np.array([-1 if name in _NO_THREAD else numbers.setdefault(name, len(numbers)) for name in names], int)
+        np.maximum.at(thread, track, by_row)
+        _refuse(table, (by_row >= 0) & (by_row != thread[track]), "this track is in another thread on another line")
+    return thread
+
+
+def _refuse(table: Table, is_wrong: np.ndarray, cause: str) -> None:
+    if is_wrong.any():
+        raise InputError(table.path, f"line {table.lines[is_wrong.argmax()]}: {cause}")

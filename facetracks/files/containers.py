@@ -1,0 +1,25 @@
+"""Open a media file, and judge its clock."""
+
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from facetracks.core.errors import InputError
+
+
+def open_container(video: Path) -> InputContainer:
+    try:
+        return av.open(str(video.absolute()), metadata_errors="replace")  # Absolute, or `a:b.mkv` names a protocol.
+    except (av.FFmpegError, OSError) as error:
+        raise InputError(video, f"cannot be read as a video ({error.strerror})") from error
+
+
+def clock_may_jump(container: InputContainer) -> bool:
+    """Broadcasts and DVDs can restart their timestamps in mid-file."""
+    return av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
+
+
+def is_jump(step_seconds: float) -> bool:
+    """Whether a step between timestamps is too odd to be a pause."""
+    return not -0.5 < step_seconds < 10

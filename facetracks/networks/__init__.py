@@ -1,0 +1,1 @@
+"""Pretrained networks: checked downloads, their weights and the runtime."""

@@ -1,0 +1,128 @@
+"""The pretrained networks: where they come from, and finding or fetching checked copies."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.progress import Listener, Progress, ignore
+from facetracks.core.settings import VisionSettings
+
+_CONNECT_SECONDS, _STALL_SECONDS = 3, 10
+_ZOO = "https://media.githubusercontent.com/media/opencv/opencv_zoo/966be4cb6eefc2a4f586ed0581bf4bbaa2533070/models"
+_WAYS_ON = (
+    "Run `facetracks models` on a connected machine and copy its folder here, name a folder that holds the "
+    "networks with `--models DIR`, or use `--front-end classic`, which needs none and is less accurate."
+)
+
+
+@dataclass(frozen=True)
+class NetworkFile:
+    name: str
+    sha256: str
+    sources: tuple[str, ...]  # Folders on the web, tried in order.
+
+
+YUNET = NetworkFile(
+    "face_detection_yunet_2023mar_int8bq.onnx",
+    "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
+    (
+        "https://huggingface.co/opencv/face_detection_yunet/resolve/3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+        f"{_ZOO}/face_detection_yunet",
+    ),
+)
+SFACE = NetworkFile(
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+    (
+        "https://huggingface.co/opencv/face_recognition_sface/resolve/3d7082438a6e4551e840c9b2bb60b71e8da4b524",
+        f"{_ZOO}/face_recognition_sface",
+    ),
+)
+LR_ASD = NetworkFile(
+    "finetuning_TalkSet.model",
+    "6b4ef53694e874e96cf630198dc479c78aebb3993bbf166aee3d926dfe7d9342",
+    ("https://raw.githubusercontent.com/Junhua-Liao/LR-ASD/1b6dcd2d8fc2895683de6508ec6294ec47d388ca/weight",),
+)
+ALL_NETWORKS = (YUNET, SFACE, LR_ASD)
+
+
+def networks_for(settings: VisionSettings) -> tuple[NetworkFile, ...]:
+    if settings.front_end == "classic":
+        return ()
+    return ALL_NETWORKS if settings.uses_speaking_network else (YUNET, SFACE)
+
+
+def _named_folder(folder: Path | str | None) -> Path | None:
+    named = folder or os.environ.get("FACETRACKS_MODELS")
+    return Path(named).expanduser().absolute() if named else None
+
+
+def find_networks(needed: Iterable[NetworkFile], folder: Path | str | None, progress: Listener = ignore) -> Path:
+    """The folder that holds `needed`. One that the user named is only read; the cache is filled as needed."""
+    named = _named_folder(folder)
+    if named is None:
+        return fetch_networks(needed=needed, progress=progress)
+    for network in needed:
+        if not _is_intact(named, network):
+            cause = "its checksum is wrong" if (named / network.name).is_file() else "no such file"
+            raise InputError(named / network.name, f"{cause}. {_WAYS_ON}")
+    return named
+
+
+def fetch_networks(
+    folder: Path | str | None = None, *, needed: Iterable[NetworkFile] = ALL_NETWORKS, progress: Listener = ignore
+) -> Path:
+    """Download the networks that are missing or damaged, and return their folder."""
+    target = _named_folder(folder) or platformdirs.user_cache_path("facetracks") / "models"
+    for network in needed:
+        if not _is_intact(target, network):
+            _download(network, target, progress)
+    return target
+
+
+def _is_intact(folder: Path, network: NetworkFile) -> bool:
+    path = folder / network.name
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == network.sha256
+
+
+@dataclass
+class _Bar:
+    """The part of tqdm that pooch calls."""
+
+    name: str
+    progress: Listener
+    total: int = 0
+    done: int = 0
+
+    def update(self, count: int) -> None:
+        self.done += count
+        self.progress(Progress(self.name, "downloading", min(self.done, self.total), self.total))
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        self.progress(Progress(self.name, "downloading", self.total, self.total, finished=True))
+
+
+def _download(network: NetworkFile, folder: Path, progress: Listener) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel("ERROR")
+    cause = ""
+    for source in network.sources:
+        downloader = pooch.HTTPDownloader(_Bar(network.name, progress), timeout=(_CONNECT_SECONDS, _STALL_SECONDS))
+        try:
+            pooch.retrieve(f"{source}/{network.name}", network.sha256, network.name, folder, downloader=downloader)
+        except ValueError:
+            cause = "what arrived has the wrong checksum"
+        except OSError as error:
+            cause = error.strerror or type(error).__name__
+        else:
+            return
+    raise FacetracksError(f"Could not download {network.name} ({cause}). {_WAYS_ON}")

@@ -1,0 +1,51 @@
+"""What all plots share, and the reliability plot. Plots are PNG bytes, drawn without a window or global state."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from facetracks.analysis.scores import ReliabilityBin
+from facetracks.output.matplotlib_home import keep_matplotlib_in_cache
+
+# Okabe and Ito's colours, which stay apart for most colour-blind readers.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+GREY = "#A0A0A0"
+_PANEL_INCHES = 3.5, 3.1
+_STYLE = {
+    "text.parse_math": False,  # A name with dollar signs stays text.
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+
+
+def draw_png(draw: Callable[..., None], columns: int = 1, rows: int = 1, *, dpi: int = 110, **shared: Any) -> bytes:
+    """Calls `draw` with the axes of each panel, row by row."""
+    keep_matplotlib_in_cache()
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=(columns * _PANEL_INCHES[0], rows * _PANEL_INCHES[1]), dpi=dpi, layout="constrained")
+        draw(*figure.subplots(rows, columns, squeeze=False, **shared).ravel())
+        figure.savefig(png := io.BytesIO(), format="png", metadata={"Software": None})
+    return png.getvalue()
+
+
+def reliability_plot(bins: Sequence[ReliabilityBin], calibration_error: float) -> bytes:
+    def draw(curve: Any, counts: Any) -> None:
+        confidence, accuracy = [entry.confidence for entry in bins], [entry.accuracy for entry in bins]
+        curve.plot([0, 100], [0, 100], "--", color=GREY, label="calibrated")
+        curve.plot(confidence, accuracy, "o-", color=COLOURS[0], clip_on=False, label="measured")
+        curve.set(xlim=(0, 100), ylim=(0, 100), xlabel="Mean confidence, %", ylabel="Tracks answered right, %")
+        curve.set_title(f"Expected calibration error {calibration_error:.1f}%")
+        curve.legend(loc="upper left")
+        labels = [f"{100 * entry.low:.0f} to {100 * entry.high:.0f}" for entry in bins]
+        counts.bar_label(counts.barh(labels, [entry.tracks for entry in bins], color=COLOURS[0]), padding=2)
+        counts.set(xlabel="Tracks", ylabel="Confidence, %", title="Tracks behind each point")
+
+    return draw_png(draw, 2)

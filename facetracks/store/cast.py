@@ -1,0 +1,60 @@
+"""Named example faces, from the user's photos or from an earlier run, and the file that carries them."""
+
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from facetracks.core.errors import InputError, refuse_newer_format
+from facetracks.files.atomic import replacing
+
+FORMAT = 1
+MAX_BYTES = 1 << 30
+_DESCRIPTOR_LENGTHS = {"neural": 128, "classic": 400}
+_MALFORMED = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, RuntimeError, MemoryError)
+_NOT_A_CAST = "is not a cast file; `facetracks run --save-cast FILE` writes one"
+
+
+@dataclass(frozen=True)
+class Cast:
+    """A row for each example face."""
+
+    kind: str  # Of the descriptors.
+    name: np.ndarray
+    descriptor: np.ndarray
+    traits: np.ndarray
+
+    def save(self, path: Path | str) -> None:
+        with replacing(Path(path)) as partial, partial.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, facetracks_cast_format=FORMAT, **vars(self))
+
+    @classmethod
+    def read(cls, path: Path | str) -> "Cast":
+        """The file holds only arrays, so reading it runs no code."""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                    raise InputError(path, "unpacks to more than the limit of 1 GB")
+            with np.load(path, allow_pickle=False) as arrays:
+                refuse_newer_format(path, int(arrays["facetracks_cast_format"]), FORMAT)
+                numbers = (arrays[name].astype(np.float32) for name in ("descriptor", "traits"))
+                cast = cls(str(arrays["kind"]), arrays["name"].astype(str), *numbers)
+        except OSError as error:
+            raise InputError(path, f"cannot be read ({error.strerror})") from error
+        except _MALFORMED as error:
+            raise InputError(path, _NOT_A_CAST) from error
+        if not cast._is_whole():
+            raise InputError(path, _NOT_A_CAST)
+        return cast
+
+    def _is_whole(self) -> bool:
+        if self.descriptor.ndim != 2:
+            return False
+        count, length = self.descriptor.shape
+        return (
+            (self.kind == f"own {length}" or _DESCRIPTOR_LENGTHS.get(self.kind) == length)
+            and (self.name.shape, self.traits.shape) == ((count,), (count, 4))
+            and bool(np.isfinite(self.descriptor).all() and np.isfinite(self.traits).all())
+        )

@@ -1,0 +1,90 @@
+"""Find the tracks that the user's corrections point at."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+
+import numpy as np
+
+from facetracks.core.arrays import overlaps
+from facetracks.core.features import EpisodeFeatures
+from facetracks.store.corrections import Correction, Place
+
+NOT_A_FACE = ""
+_PLACE_SECONDS = 0.5
+_MIN_OVERLAP = 0.3
+_BORROWED_QUALITY = 1e-3  # Marks a view taken from the other half of a split track.
+
+
+def _picture(features: EpisodeFeatures) -> np.ndarray:
+    return np.array([features.width, features.height] * 2)
+
+
+def places_of(features: EpisodeFeatures, track: int, at: float | None = None) -> tuple[Place, ...]:
+    """Where a track is twice a second, or in its first frame from `at` on."""
+    times, boxes = features.time[features.rows(track)], features.box[features.rows(track)] / _picture(features)
+    if at is None:
+        count = int((times[-1] - times[0]) / _PLACE_SECONDS) + 1
+        rows = ((np.arange(count) + 0.5) / count * len(times)).astype(int)
+    else:
+        rows = np.searchsorted(times, [at - 1e-3]).clip(max=len(times) - 1)
+    return tuple(map(tuple, np.column_stack([times[rows], boxes[rows]]).round(4).tolist()))
+
+
+def tracks_at(features: EpisodeFeatures, places: Sequence[Place]) -> list[int]:
+    """The tracks that hold most of the places that fall within their time."""
+    times, boxes = np.array(places)[:, 0], np.array(places)[:, 1:] * _picture(features)
+    near = np.flatnonzero((features.track_starts <= times.max() + 1e-3) & (features.track_ends > times.min()))
+    if not len(near):
+        return []
+    during = (features.track_starts[near, None] <= times + 1e-3) & (features.track_ends[near, None] > times + 1e-3)
+    fit = overlaps(features.boxes_at(near[:, None], times), boxes) * during
+    held = (fit >= _MIN_OVERLAP) & (fit == fit.max(axis=0))
+    return near[held.sum(axis=1) * 2 > during.sum(axis=1)].tolist()
+
+
+def find_answers(features: EpisodeFeatures, corrections: Sequence[Correction]) -> dict[int, str]:
+    """The user's name for each corrected track, or NOT_A_FACE."""
+    return {
+        track: correction.name if correction.kind == "name" else NOT_A_FACE
+        for correction in corrections
+        if correction.kind in ("name", "not_face")
+        for track in tracks_at(features, correction.places)
+    }
+
+
+def split_tracks(features: EpisodeFeatures, corrections: Sequence[Correction]) -> tuple[EpisodeFeatures, np.ndarray]:
+    """The footage with the user's splits made, and the pairs of halves. Second halves are added as new tracks."""
+    halves = []
+    for correction in corrections:
+        if correction.kind == "split":
+            time = correction.places[0][0] - 1e-3
+            for track in tracks_at(features, correction.places[:1]):
+                if features.track_starts[track] < time <= features.time[features.rows(track)][-1]:
+                    halves.append((track, features.track_count))
+                    features = _split(features, track, time)
+    return features, np.array(halves, int).reshape(-1, 2)
+
+
+def _split(features: EpisodeFeatures, track: int, time: float) -> EpisodeFeatures:
+    new = features.track_count
+    row_track = np.where((features.track == track) & (features.time >= time), new, features.track)
+    rows = np.argsort(row_track, kind="stable")
+
+    views = np.arange(len(features.view_track))
+    view_track = np.where((features.view_track == track) & (features.view_time >= time), new, features.view_track)
+    quality = features.view_quality
+    for half in {track, new} - set(view_track[features.views(track)].tolist()):
+        nearest = min(features.views(track), key=lambda view: abs(features.view_time[view] - time))
+        views, view_track, quality = (
+            np.append(views, nearest),
+            np.append(view_track, half),
+            np.append(quality, _BORROWED_QUALITY),
+        )
+    order = np.argsort(view_track, kind="stable")
+
+    changes = {name: getattr(features, name)[rows] for name in ("time", "box", "speaking", "lip_motion")}
+    changes |= {f.name: getattr(features, f.name)[views[order]] for f in fields(features) if f.name.startswith("view_")}
+    changes |= {"track": row_track[rows], "view_track": view_track[order], "view_quality": quality[order]}
+    taken = set(features.track_ids.tolist())
+    label = next(str(number) for number in range(new, 2 * new + 1) if str(number) not in taken)
+    return replace(features, track_ids=np.append(features.track_ids, label), **changes)

@@ -1,0 +1,173 @@
+"""The result of a run, as Python objects."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from facetracks.core.arrays import rank_in_group
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.features import EpisodeFeatures
+from facetracks.core.nouns import UNKNOWN, Episode, Speech, Track
+from facetracks.core.settings import Settings
+from facetracks.evidence.table import Evidence
+from facetracks.naming.outcome import Naming
+from facetracks.store.cast import Cast
+from facetracks.store.corrections import Correction
+from facetracks.store.placement import split_tracks
+from facetracks.store.record import EpisodeRecord
+from facetracks.store.stages import Store
+
+if TYPE_CHECKING:
+    import pandas
+
+_EXAMPLES_PER_CHARACTER = 40
+_MIN_EXAMPLE_CONFIDENCE = 0.9
+
+
+class FaceBox(NamedTuple):
+    """A row of faces.csv."""
+
+    time: float
+    track: str
+    x: float
+    y: float
+    w: float
+    h: float
+    name: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class EpisodeResult:
+    record: EpisodeRecord
+    tracks: list[Track] = field(repr=False)  # Without those that the user marked as not a face.
+    first_row: int  # Track `index` is row `first_row + index` of its show's evidence and naming.
+    unplaced_corrections: int  # The user's corrections that fit none of the present tracks.
+    store: Store = field(repr=False)
+    splits: tuple[Correction, ...] = field(repr=False)
+    merged: dict[str, str] = field(repr=False)
+
+    @property
+    def episode(self) -> Episode:
+        return self.record.episode
+
+    @property
+    def name(self) -> str:
+        return self.episode.name
+
+    @property
+    def folder(self) -> Path:
+        return self.store.out / self.name
+
+    @cached_property
+    def speech(self) -> list[Speech]:
+        lines = self.record.speech(self.store)
+        return [
+            replace(line, speaker=self.merged[line.speaker]) if line.speaker in self.merged else line for line in lines
+        ]
+
+    def features(self) -> EpisodeFeatures:
+        """Boxes, shots and portraits. Read from disk on each call, so that a season need not fit in memory."""
+        return split_tracks(self.record.video_info.features(self.store), self.splits)[0]
+
+    def faces(self) -> Iterator[FaceBox]:
+        """Every face in every frame, in order of time."""
+        features, tracks = self.features(), {track.index: track for track in self.tracks}
+        rows = np.argsort(features.time, kind="stable")
+        columns = features.time[rows], features.track[rows], *features.box[rows].astype(float).round(1).T
+        for time, index, x, y, w, h in zip(*(column.tolist() for column in columns), strict=True):
+            if track := tracks.get(index):
+                yield FaceBox(time, track.id, x, y, w, h, track.name, track.confidence)
+
+    def screen_time(self) -> dict[str, float]:
+        """Seconds in which each name is on screen, longest first. Two faces of one name at once count once."""
+        seconds: dict[str, float] = defaultdict(float)
+        counted_until: dict[str, float] = defaultdict(lambda: -np.inf)
+        for track in sorted(self.tracks, key=lambda track: track.start):
+            seconds[track.name] += max(0.0, track.end - max(track.start, counted_until[track.name]))
+            counted_until[track.name] = max(counted_until[track.name], track.end)
+        return _longest_first(seconds.items())
+
+
+@dataclass(frozen=True)
+class ShowResult:
+    """Episodes that share a cast. The rows of `evidence` and `naming` are their tracks, then any example faces."""
+
+    name: str
+    episodes: list[EpisodeResult]
+    merges: tuple[str, ...]  # The spellings of names that were made one.
+    evidence: Evidence = field(repr=False)
+    naming: Naming = field(repr=False)
+    answers: dict[int, str] = field(repr=False)  # By row: the names of corrections and example faces.
+    merged: dict[str, str] = field(repr=False)  # Characters that the user merged.
+
+    def screen_time(self) -> dict[str, float]:
+        return _longest_first(entry for episode in self.episodes for entry in episode.screen_time().items())
+
+    def cast(self) -> Cast:
+        """The clearest appearances of each character, to name other videos with."""
+        naming, traits = self.naming, self.evidence.traits
+        sure = (naming.name != UNKNOWN) & (naming.confidence >= _MIN_EXAMPLE_CONFIDENCE)
+        rows = np.flatnonzero(sure)[np.argsort(-traits[sure, 0], kind="stable")]
+        rows = rows[np.sort(np.unique(naming.appearance[rows], return_index=True)[1])]
+        rows = rows[np.argsort(naming.name[rows], kind="stable")]
+        rows = rows[rank_in_group(naming.name[rows]) < _EXAMPLES_PER_CHARACTER]
+        if not len(rows):
+            raise FacetracksError("No face was named surely enough to save a cast")
+        return Cast(self.evidence.kind, naming.name[rows], self.evidence.descriptor[rows], traits[rows])
+
+
+@dataclass(frozen=True)
+class Result:
+    out: Path
+    settings: Settings
+    shows: list[ShowResult]
+    problems: list[InputError]  # Input that could not be used, wholly or in part.
+    key: str = field(repr=False)  # Changes whenever anything in the result does.
+
+    @property
+    def episodes(self) -> list[EpisodeResult]:
+        return [episode for show in self.shows for episode in show.episodes]
+
+    @property
+    def tracks(self) -> list[Track]:
+        return [track for episode in self.episodes for track in episode.tracks]
+
+    def screen_time(self) -> dict[str, float]:
+        """Seconds on screen by name, over all episodes, longest first."""
+        return _longest_first(entry for show in self.shows for entry in show.screen_time().items())
+
+    def save_cast(self, path: Path | str) -> None:
+        if len(self.shows) != 1:
+            raise FacetracksError(f"A cast belongs to one show, and this run has {len(self.shows)}")
+        self.shows[0].cast().save(path)
+
+    def to_frame(self, table: str = "tracks") -> "pandas.DataFrame":
+        """The "tracks", "faces" or "speech" of all episodes. Needs the `pandas` extra."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise FacetracksError("Data frames need pandas: install facetracks with its `pandas` extra") from error
+        if table == "tracks":
+            columns = [column.name for column in fields(Track)]
+            frame = pandas.DataFrame(map(asdict, self.tracks), columns=columns)
+            return frame.drop(columns="index").rename(columns={"id": "track"})
+        if table == "faces":
+            faces = ((episode.name, *face) for episode in self.episodes for face in episode.faces())
+            return pandas.DataFrame(faces, columns=["episode", *FaceBox._fields])
+        if table == "speech":
+            lines = ({"episode": episode.name} | asdict(line) for episode in self.episodes for line in episode.speech)
+            return pandas.DataFrame(lines, columns=["episode", *(column.name for column in fields(Speech))])
+        raise FacetracksError(f"table must be tracks, faces or speech, not {table!r}")
+
+
+def _longest_first(entries: Iterable[tuple[str, float]]) -> dict[str, float]:
+    totals: dict[str, float] = defaultdict(float)
+    for name, seconds in entries:
+        totals[name] += seconds
+    return dict(sorted(totals.items(), key=lambda entry: (-entry[1], entry[0])))

@@ -1,0 +1,121 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+
+import psutil
+import pytest
+
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.execution.worker import Worker, WorkerFailed
+from facetracks.store.stages import Store
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return value
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_process_and_resumes(fresh_season, finished_season, stop):
+    run = fresh_season.start("--jobs", 2, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler))
+    next(line for line in run.stderr if "E02: watching" in line)
+    (worker,) = psutil.Process(run.pid).children()
+    worker.suspend()  # So that the second episode is surely unfinished.
+    run.send_signal(stop)
+    if stop == signal.SIGKILL:
+        run.wait()
+        worker.resume()
+    assert "Traceback" not in run.communicate()[1]
+    assert run.returncode == (130 if stop == signal.SIGINT else -stop)
+    wait_for(lambda: has_ended(worker))
+    assert fresh_season.identify()[1] == ["Show S01E02"]
+    assert fresh_season.tables() == finished_season.tables()
+
+
+def test_a_crash_of_the_decoder_fails_that_episode_alone(fresh_season):
+    run = fresh_season.start("--jobs", 2)
+    wait_for(psutil.Process(run.pid).children)[0].kill()
+    errors = [line for line in run.communicate()[1].splitlines() if line.startswith("Error")]
+    assert run.returncode == 1
+    assert len(errors) == 1 and "Show S01E01.mp4" in errors[0] and "crashed" in errors[0]
+    assert (fresh_season.out / "Show S01E02/faces.csv").is_file()
+
+
+def test_a_disk_that_takes_no_more_stops_the_run_and_the_next_one_finishes(fresh_season, finished_season):
+    import resource
+
+    run = fresh_season.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)))
+    message = run.communicate()[1]
+    assert run.returncode == 1 and "Cannot write" in message and "Traceback" not in message
+    fresh_season.identify()
+    assert fresh_season.tables() == finished_season.tables()
+
+
+def test_a_second_run_on_the_same_folder_is_told_so(season, finished_season):
+    with Store(season.out).exclusive(), pytest.raises(FacetracksError, match="Another run"):
+        season.identify()
+    assert season.tables() == finished_season.tables()
+
+
+def act(action, tell):
+    print("Noise from a library")
+    tell("news")
+    if action == "refuse":
+        raise InputError("a.mkv", "broken")
+    return os.abort() if action == "crash" else 1 / action
+
+
+def test_a_worker_reports_each_kind_of_ending_and_carries_on():
+    with closing(Worker()) as worker:
+        for action, error, message in [
+            ("refuse", InputError, "broken"),
+            (0, WorkerFailed, "Zero"),
+            ("crash", WorkerFailed, "crashed"),
+        ]:
+            with pytest.raises(error, match=message):
+                worker.call(act, action)
+        heard = []
+        assert (worker.call(act, 4, hear=heard.append), heard) == (0.25, ["news"])
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_names(fresh_season, finished_season, tmp_path):
+    import distributed
+
+    address_file = tmp_path / "scheduler.json"
+    with ExitStack() as processes:
+
+        def dask(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+            process = processes.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+            processes.callback(process.kill)
+            return psutil.Process(process.pid)
+
+        local = "--scheduler-file", address_file, "--dashboard-address", "127.0.0.1:0"
+        dask("scheduler", "--port", "0", *local)
+        workers = [
+            dask("worker", "--nthreads", "1", "--no-nanny", "--local-directory", tmp_path, *local) for _ in range(2)
+        ]
+        with distributed.Client(scheduler_file=address_file) as client:
+            client.wait_for_workers(2, timeout=60)
+            run = fresh_season.start("--scheduler", client.scheduler.address)
+        (child,) = wait_for(workers[0].children)
+        wait_for(lambda: any(file.path.endswith(".mp4") for file in child.open_files()))
+        workers[0].kill()
+        message = run.communicate()[1]
+    assert run.returncode == 0, message
+    assert fresh_season.tables() == finished_season.tables()
