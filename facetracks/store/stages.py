@@ -7,9 +7,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -33,7 +33,7 @@ VERSIONS = {
 }
 _CHEAP = ("examples", "aligned", "script", "evidence", "answers", "naming", "written")
 _ABANDONED_SECONDS = 600  # A younger partial file may belong to a review or an export that is running.
-_UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 _Record = TypeVar("_Record")
 
@@ -45,6 +45,31 @@ def fingerprint(*inputs: object) -> str:
 def stage_key(stage: str, *inputs: object) -> str:
     """The inputs must have a `repr` that says all about them."""
     return f"{stage}-{fingerprint(VERSIONS[stage], *inputs)}"
+
+
+@dataclass(frozen=True)
+class _Json:
+    json: np.ndarray  # UTF-8 bytes.
+
+
+def _flattened(record: Any, prefix: str = "") -> dict[str, Any]:
+    """The fields of nested dataclasses are named `outer.inner`."""
+    arrays: dict[str, Any] = {}
+    for field in fields(record):
+        name, value = prefix + field.name, getattr(record, field.name)
+        arrays |= _flattened(value, f"{name}.") if is_dataclass(value) else {name: value}
+    return arrays
+
+
+def _rebuilt(kind: type[_Record], arrays: dict[str, np.ndarray]) -> _Record:
+    hints, values = get_type_hints(kind), {}
+    for name in dict.fromkeys(name.partition(".")[0] for name in arrays):
+        if name in arrays:
+            values[name] = arrays[name] if arrays[name].ndim else arrays[name].item()
+        else:
+            inner = {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
+            values[name] = _rebuilt(hints[name], inner)
+    return kind(**values)
 
 
 class Store:
@@ -67,20 +92,25 @@ class Store:
             return False
 
     def save(self, key: str, record: Any) -> None:
-        """Store a dataclass of arrays, numbers and strings."""
-        self._write(key, {field.name: getattr(record, field.name) for field in fields(record)})
+        """Store a dataclass of arrays, numbers, strings and other such dataclasses."""
+        arrays = _flattened(record)
+        with replacing(self._path(key)) as partial:
+            np.savez(partial, allow_pickle=False, **arrays)
 
     def load(self, key: str, kind: type[_Record]) -> _Record | None:
-        """None if it is missing or damaged."""
-        values = self._read(key, [field.name for field in fields(kind)])  # type: ignore[arg-type]
-        return None if values is None else kind(**values)
+        """None if it is missing or damaged. A field with a default may be absent from the file."""
+        try:
+            with self._path(key).open("rb") as file, np.load(file) as archive:
+                return _rebuilt(kind, dict(archive))
+        except _UNREADABLE:
+            return None
 
     def save_json(self, key: str, value: Any) -> None:
-        self._write(key, {"json": np.frombuffer(json.dumps(value).encode(), np.uint8)})
+        self.save(key, _Json(np.frombuffer(json.dumps(value).encode(), np.uint8)))
 
     def load_json(self, key: str) -> Any:
-        values = self._read(key, ["json"])
-        return None if values is None else json.loads(values["json"].tobytes())
+        stored = self.load(key, _Json)
+        return stored and json.loads(stored.json.tobytes())
 
     def required(self, loaded: _Record | None) -> _Record:
         """For stages that only a run can make again."""
@@ -97,18 +127,6 @@ class Store:
         if (value := self.load_json(key)) is None:
             self.save_json(key, value := compute())
         return value
-
-    def _write(self, key: str, values: dict[str, Any]) -> None:
-        with replacing(self._path(key)) as partial:
-            np.savez(partial, allow_pickle=False, **values)
-
-    def _read(self, key: str, names: list[str]) -> dict[str, Any] | None:
-        try:
-            with self._path(key).open("rb") as file, np.load(file) as archive:
-                arrays = {name: archive[name] for name in names}
-        except _UNREADABLE:
-            return None
-        return {name: array if array.ndim else array.item() for name, array in arrays.items()}
 
     def digest(self, path: Path) -> str:
         """A hash of a file's content, which is read in full only when the file has changed or been copied."""

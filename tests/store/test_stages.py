@@ -1,7 +1,7 @@
 import errno
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 
 import numpy as np
 import pytest
@@ -30,6 +30,21 @@ def test_a_damaged_stage_is_never_read_as_something_else(tmp_path_factory, place
     path.write_bytes(content[: place % len(content)] if cut else content)
     record = store.remember("stage", Record, lambda: Record("Zoë", np.arange(50.0)))
     assert (record.title, record.values.tolist()) == ("Zoë", list(range(50)))
+
+
+@dataclass
+class Outer:
+    first: Record
+    second: Record
+    added_later: float = 0.5
+
+
+def test_nested_records_come_back_and_a_new_field_takes_its_default(tmp_path):
+    store, older = Store(tmp_path), make_dataclass("Older", ["first", "second"])
+    store.save("stage", older(Record("a", np.arange(2)), Record("b", np.arange(3))))
+    outer = store.load("stage", Outer)
+    assert (outer.first.title, outer.second.values.tolist(), outer.added_later) == ("a", [0, 1, 2], 0.5)
+    assert store.load("stage", Record) is None
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
