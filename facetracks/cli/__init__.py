@@ -1,5 +1,7 @@
 """The `facetracks` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
+import logging
+from functools import partial
 from typing import Any
 
 import click
@@ -17,41 +19,56 @@ from facetracks.cli.render import render
 from facetracks.cli.review import review
 from facetracks.cli.run import run
 from facetracks.cli.terminal import say
-from facetracks.core.errors import FacetracksError
+from facetracks.core.errors import FacetracksError, describe_bug, log
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except FacetracksError as error:
-            for line in str(error).splitlines():
-                say(f"Error: {line}")
-            ctx.exit(1)
-        except BrokenPipeError:
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
-        except OSError as error:
-            say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
-            ctx.exit(1)
         except KeyboardInterrupt:
             say("Stopped. What was finished is kept.")
             ctx.exit(130)
+        except Exception as error:
+            log.info("The command failed", exc_info=error)
+            for line in _describe(error).splitlines():
+                say(f"Error: {line}")
+            ctx.exit(1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) if isinstance(error, FacetracksError | OSError) else describe_bug(error)
+
+
+class _ToTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record))
+
+
+def _show_log(ctx: click.Context, option: click.Parameter, verbose: bool) -> None:
+    if verbose and not any(isinstance(handler, _ToTerminal) for handler in log.handlers):
+        log.addHandler(handler := _ToTerminal())
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+        ctx.find_root().call_on_close(partial(log.removeHandler, handler))
+        ctx.find_root().call_on_close(partial(log.setLevel, log.level))
+        log.setLevel(logging.DEBUG)
+
+
+_verbose = click.option(
+    "--verbose", is_flag=True, expose_value=False, callback=_show_log, help="Also print the log, with tracebacks."
+)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="facetracks")
+@_verbose
 def main() -> None:
     """Name the faces in TV episodes from their subtitles and transcripts."""
 
 
-main.add_command(demo)
-main.add_command(run)
-main.add_command(align)
-main.add_command(label)
-main.add_command(evaluate)
-main.add_command(constraints)
-main.add_command(review)
-main.add_command(export)
-main.add_command(import_elan)
-main.add_command(render)
-main.add_command(models)
+for command in (demo, run, align, label, evaluate, constraints, review, export, import_elan, render, models):
+    main.add_command(_verbose(command))

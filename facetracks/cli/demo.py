@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+import facetracks
+from facetracks.cli.progress import showing_progress
+from facetracks.cli.summary import print_summary
 from facetracks.cli.terminal import say
 
 
@@ -14,9 +17,6 @@ from facetracks.cli.terminal import say
 def demo(out: Path) -> None:
     """Draw a short episode, name its faces and score the result. Needs no download."""
     say(f"Drawing an episode in {out / 'episode'}, and naming its faces with the classic front end.")
-    import facetracks
-    from facetracks.cli.progress import showing_progress
-    from facetracks.cli.summary import print_summary
     from facetracks.demo import run_demo, truth_file
 
     with showing_progress() as progress:

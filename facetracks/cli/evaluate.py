@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import facetracks
 from facetracks.cli.terminal import print_table, say
 
 if TYPE_CHECKING:
@@ -38,8 +39,6 @@ def evaluate(out: Path, truth: tuple[Path, ...], more_truth: tuple[Path, ...], a
     """Score a run against truth files."""
     if not truth:
         raise click.UsageError("Missing option '--truth'.")
-    import facetracks
-
     evaluation = facetracks.evaluate(out, truth + more_truth)
     if as_json:
         click.echo(evaluation.to_json())

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+import facetracks
+from facetracks.cli.progress import showing_progress
 from facetracks.cli.terminal import plain, say
 from facetracks.output.exports import FORMATS
 from facetracks.output.exports.written import Written
@@ -31,9 +33,6 @@ def export(out: Path, formats: tuple[str, ...]) -> None:
     csv       Screen time, and who appears with whom, for Gephi
     crops     Faces in a folder for each character
     """
-    import facetracks
-    from facetracks.cli.progress import showing_progress
-
     result = facetracks.load(out)
     with showing_progress() as progress:
         written = [facetracks.export(result, name, progress=progress) for name in dict.fromkeys(formats)]

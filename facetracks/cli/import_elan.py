@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+import facetracks
 from facetracks.cli.terminal import plain, say
 from facetracks.core.nouns import clock
 
@@ -15,8 +16,6 @@ _PATH = click.Path(path_type=Path)
 @click.argument("files", metavar="FILE.eaf...", type=_PATH, nargs=-1, required=True)
 def import_elan(out: Path, files: tuple[Path, ...]) -> None:
     """Take names that were changed in ELAN as corrections, and name the show again."""
-    import facetracks
-
     imported = facetracks.import_elan(out, files)
     for renaming in imported.renamings:
         say(f"{renaming.episode} {clock(renaming.start)}: {renaming.old_name} is now {renaming.name}")

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+import facetracks
+from facetracks.cli.progress import showing_progress
+
 
 @click.command()
 @click.option("--models", "folder", metavar="DIR", type=click.Path(path_type=Path), help="Keep them in this folder.")
@@ -12,9 +15,6 @@ def models(folder: Path | None) -> None:
 
     For a machine without a connection, copy that folder to it and name it with `run --models DIR`.
     """
-    from facetracks.cli.progress import showing_progress
-    from facetracks.networks.downloads import fetch_networks
-
     with showing_progress() as progress:
-        folder = fetch_networks(folder, progress=progress)
+        folder = facetracks.fetch_networks(folder, progress=progress)
     click.echo(folder)

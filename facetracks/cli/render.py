@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
+import facetracks
 from facetracks.cli.export import finish
+from facetracks.cli.progress import showing_progress
 from facetracks.cli.terminal import Time
 
 _PATH = click.Path(path_type=Path)
@@ -23,9 +25,6 @@ def render(out: Path, **options: Any) -> None:
     """Write the video with named boxes and its sound, under OUT, and print the paths."""
     if options["end"] is not None and options["end"] <= (options["start"] or 0):
         raise click.UsageError("--end must be after --start")
-    import facetracks
-    from facetracks.cli.progress import showing_progress
-
     with showing_progress() as progress:
         written = facetracks.render(out, progress=progress, **options)
     finish(written)

@@ -1,6 +1,5 @@
 """facetracks review"""
 
-import os
 import signal
 import sys
 import time
@@ -18,7 +17,6 @@ from facetracks.cli.terminal import say
 @click.option("--browser/--no-browser", default=None, help="Open the page [if run from a terminal].")
 def review(out: Path, port: int, browser: bool | None) -> None:
     """Correct names in a browser."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Quickest for naming's small matrices.
     from facetracks.review.server import serving
 
     with serving(out, port) as address:

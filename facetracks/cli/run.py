@@ -5,6 +5,9 @@ from typing import Any
 
 import click
 
+import facetracks
+from facetracks.cli.progress import showing_progress
+from facetracks.cli.summary import print_pairings, print_summary
 from facetracks.cli.terminal import Time
 from facetracks.core.errors import FacetracksError
 
@@ -28,14 +31,10 @@ _PATH = click.Path(path_type=Path)
 @click.option("--cast", metavar="FILE", type=_PATH, help="Also name faces from a cast that --save-cast wrote.")
 @click.option("--save-cast", metavar="FILE", type=_PATH, help="Save the learnt cast, to name other videos with.")
 @click.option("--jobs", type=click.IntRange(1), help="Use at most this many cores [all].")
-@click.option("--scheduler", metavar="ADDRESS", help="Watch the videos on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS", help="Decode the videos on this Dask cluster.")
 @click.option("--dry-run", is_flag=True, help="Only print what would be paired with what, and why.")
 def run(path: Path, out: Path, config: Path | None, save_cast: Path | None, dry_run: bool, **options: Any) -> None:
     """Name the faces of a video, a season or a show."""
-    import facetracks
-    from facetracks.cli.progress import showing_progress
-    from facetracks.cli.summary import print_pairings, print_summary
-
     settings = facetracks.Settings.read(config) if config else facetracks.Settings()
     vision = {name: options.pop(name) for name in ("front_end", "speaking", "sound_track", "start", "end")}
     try:

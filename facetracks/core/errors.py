@@ -1,6 +1,9 @@
-"""Errors that a user can act on. The command prints them as one line, without a traceback."""
+"""Errors that a user can act on, which the command prints as one line, and the log that holds the details."""
 
+import logging
 from pathlib import Path
+
+log = logging.getLogger("facetracks")  # Used at INFO and DEBUG only, so it is silent unless asked.
 
 
 class FacetracksError(Exception):
@@ -21,6 +24,11 @@ class InputError(FacetracksError):
 
 class OutputError(FacetracksError):
     """Results cannot be written, as on a full disk. Other episodes would fail too, so the run stops."""
+
+
+def describe_bug(error: Exception) -> str:
+    summary = " ".join(f"{type(error).__name__}: {error}".split())
+    return f"stopped by an unexpected error in facetracks ({summary}); run with --verbose for the traceback"
 
 
 def refuse_newer_format(path: Path | str, found: int, known: int) -> None:

@@ -18,4 +18,4 @@ Listener = Callable[[Progress], None]
 
 
 def ignore(progress: Progress) -> None:
-    """The listener of a run that nobody watches."""
+    """The default listener."""

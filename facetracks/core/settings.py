@@ -3,13 +3,16 @@
 import tomllib
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import msgspec
 
 from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.text_files import read_text
 
 
 def _between(default: float, low: float, high: float) -> Any:
-    return field(default=default, metadata={"range": (low, high)})
+    return field(default=default, metadata={"range": msgspec.Meta(ge=low, le=high)})
 
 
 class _Checked:
@@ -17,23 +20,15 @@ class _Checked:
 
     def __post_init__(self) -> None:
         for option in fields(self):  # type: ignore[arg-type]
-            value, choices = getattr(self, option.name), get_args(option.type)
-            if "range" in option.metadata:
-                low, high = option.metadata["range"]
-                whole = option.type is int
-                if value is None and option.default is None:
-                    continue
-                if isinstance(value, bool) or not isinstance(value, int if whole else int | float):
-                    raise FacetracksError(f"{option.name} must be a {'whole ' * whole}number, not {value!r}")
-                if not low <= value <= high:
-                    raise FacetracksError(f"{option.name} must be from {low} to {high}, not {value!r}")
-                object.__setattr__(self, option.name, value if whole else float(value))
-            elif choices and isinstance(choices[0], str):
-                if (choice := str(value).strip().lower()) not in choices:
-                    raise FacetracksError(f"{option.name} must be one of {', '.join(choices)}, not {value!r}")
-                object.__setattr__(self, option.name, choice)
-            elif option.type is bool and not isinstance(value, bool):
-                raise FacetracksError(f"{option.name} must be true or false, not {value!r}")
+            value = given = getattr(self, option.name)
+            if isinstance(given, str | float):  # msgspec takes no subclasses, such as NumPy's.
+                value = given.strip().lower() if isinstance(given, str) else float(given)
+            kind: Any = Annotated[option.type, option.metadata.get("range")]
+            try:
+                object.__setattr__(self, option.name, msgspec.convert(value, kind))
+            except msgspec.ValidationError as error:
+                choices = get_origin(option.type) is Literal and f"Expected one of {', '.join(get_args(option.type))}"
+                raise FacetracksError(f"{option.name} cannot be {given!r}. {choices or error}") from None
 
 
 @dataclass(frozen=True)
@@ -45,9 +40,9 @@ class VisionSettings(_Checked):
     speaking: Literal["network", "lips"] = "network"
     # The part of each video to look at, in seconds.
     start: float = _between(0.0, 0, 86400)
-    end: float | None = _between(None, 0, 86400)  # type: ignore[arg-type]
+    end: Annotated[float, msgspec.Meta(ge=0, le=86400)] | None = None
     # A number from 1 or a language; by default the track in the subtitles' language.
-    sound_track: str | None = None
+    sound_track: int | str | None = None
     # The longer side of the picture that faces are sought in. Larger finds smaller faces, more slowly.
     detection_pixels: int = _between(512, 128, 1920)
     # Time between detections while little moves. Shorter finds briefer faces, more slowly.
@@ -102,8 +97,6 @@ class Settings:
     @classmethod
     def read(cls, path: Path | str) -> "Settings":
         """The defaults, changed by a TOML file with `[vision]` and `[naming]` tables."""
-        from facetracks.core.text_files import read_text
-
         try:
             return cls().changed(**tomllib.loads(read_text(Path(path))))
         except InputError:

@@ -1,1 +1,1 @@
-"""Run the stages: decide what is already stored, and spread the rest over processes and machines."""
+"""Run the stages: reuse what is stored, and spread the rest over processes and machines."""

@@ -3,62 +3,97 @@
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from facetracks.core.errors import InputError
-from facetracks.core.nouns import Episode
-from facetracks.core.progress import Listener
-from facetracks.execution.jobs import JobConfig, describe_photos
-from facetracks.execution.watching import with_networks
-from facetracks.execution.worker import Worker, WorkerFailed
+from facetracks.core.arrays import unit
+from facetracks.core.errors import FacetracksError, InputError
+from facetracks.evidence.table import face_traits
+from facetracks.execution.context import RunContext, Show
+from facetracks.execution.jobs import JobConfig, watcher_for
+from facetracks.execution.worker import Worker, as_problem
 from facetracks.store.cast import Cast
 from facetracks.store.stages import Store, stage_key
+
+if TYPE_CHECKING:
+    from facetracks.text import CastList
 
 MAX_PHOTOS = 20_000
 _PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif", ".heic"}
 
+Examples = dict[str, Cast]  # By the key that each is stored under.
 
-def photographed_cast(
-    store: Store, folder: Path, config: JobConfig, models: Path | str | None, progress: Listener
-) -> tuple[Cast | None, list[InputError]]:
-    """A photo shows the character that its folder is named for, or, directly in `cast/`, that it is named for."""
+
+def example_faces(show: Show, saved: dict[Path, Cast], context: RunContext) -> Examples:
+    """`saved` holds the casts that the user gave, by their files."""
+    episode, kind = show[0][0], show[0][1].descriptor_kind
+    photographed = episode.cast_photos and _photographed_cast(episode.cast_photos, context)
+    casts = []
+    for source, cast in [(episode.cast_photos, photographed), *saved.items()]:
+        if source and cast and cast.kind != kind:
+            context.problems.append(InputError(source, f"cannot be compared with {kind} descriptors"))
+        elif cast:
+            casts.append(cast)
+    return _stored(casts, context.cast_lists.get(episode.cast_list), context.store) if casts else {}
+
+
+def _photographed_cast(folder: Path, context: RunContext) -> Cast | None:
+    """A photo is named by its folder, or by its own name if it lies directly in `cast/`."""
     places = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in _PHOTO_SUFFIXES)
     places = [place for place in places if not any(part.startswith((".", "@")) for part in place.parts)]
     if len(places) > MAX_PHOTOS:
-        return None, [InputError(folder, f"holds {len(places):,} photos, over the limit of {MAX_PHOTOS:,}")]
-    photos = [(place.parts[0] if len(place.parts) > 1 else place.stem, folder / place) for place in places]
-    if not photos:
-        return None, []
-    try:
-        key = stage_key("photos", config.identity(), places, [store.digest(path) for _, path in photos])
-        cast, faults = store.load(key, Cast), store.load_json(f"{key}-faults")
-        if cast is None or faults is None:
+        context.problems.append(InputError(folder, f"holds {len(places):,} photos, over the limit of {MAX_PHOTOS:,}"))
+    if not 0 < len(places) <= MAX_PHOTOS:
+        return None
+    store = context.store
+    key = stage_key("photos", context.settings.vision, places, [store.digest(folder / place) for place in places])
+    cast, faults = store.load(key, Cast), store.load_json(f"{key}-faults")
+    if cast is None or faults is None:
+        try:
             with closing(Worker()) as worker:
-                cast, problems = worker.call(describe_photos, photos, with_networks(config, models, progress))
-            faults = [(str(problem.path.relative_to(folder)), problem.cause) for problem in problems]
-            store.save(key, cast)
-            store.save_json(f"{key}-faults", faults)
-    except WorkerFailed as error:
-        return None, [InputError(folder, f"could not be processed: {error}")]
-    return cast, [InputError(folder / place, cause) for place, cause in faults]
+                cast, faults = worker.call(_describe_photos, folder, places, context.job_config())
+        except FacetracksError:
+            raise
+        except Exception as error:
+            context.problems.append(as_problem(error, folder))
+            return None
+        store.save(key, cast)
+        store.save_json(f"{key}-faults", faults)
+    context.problems.extend(InputError(folder / place, cause) for place, cause in faults)
+    return cast
 
 
-def store_examples(store: Store, casts: list[Cast], episode: Episode) -> tuple[tuple[str, ...], list[str]]:
-    """Store them with names as the show's cast list spells them. Returns their keys, and the names."""
-    if not casts:
-        return (), []
-    from facetracks.text import CastList, read_cast_list
-    from facetracks.text.names import name_key
+def _describe_photos(folder: Path, places: list[Path], config: JobConfig) -> tuple[Cast, list[tuple[str, str]]]:
+    """Runs in a worker. Also returns each photo that could not be used, with the cause."""
+    from facetracks.vision.photos import describe_photo  # Slow to import, and only workers need them.
+    from facetracks.vision.views import view_quality
 
-    cast_list = read_cast_list(episode.cast_list) if episode.cast_list else CastList()
-    keys: list[str] = []
+    names, descriptors, traits, faults = [], [], [], []
+    for place in places:
+        try:
+            face, descriptor = describe_photo(folder / place, watcher_for(config).front_end)
+        except InputError as error:
+            faults.append((str(place), error.cause))
+            continue
+        names.append(place.parts[0] if len(place.parts) > 1 else place.stem)
+        descriptors.append(unit(descriptor))
+        traits.append((np.linalg.norm(descriptor), view_quality(face), abs(face.turn), face.box[3]))
+    rows = face_traits(*np.array(traits).reshape(-1, 4).T)
+    return Cast(config.settings.front_end, np.array(names, str), np.array(descriptors, np.float32), rows), faults
+
+
+def _stored(casts: list[Cast], cast_list: "CastList | None", store: Store) -> Examples:
+    """Store the casts with one spelling for each name: the cast list's, or else the first."""
+    from facetracks.text.names import name_key  # Slow to import, and most runs have no examples.
+
+    examples: Examples = {}
     spellings: dict[str, str] = {}
     for cast in casts:
-        listed = [cast_list.resolve(name) or "" for name in cast.name.tolist()]
+        listed = [cast_list.resolve(name) or "" if cast_list else name for name in cast.name.tolist()]
         names = np.array([name and spellings.setdefault(name_key(name), name) for name in listed], str)
         if (kept := names != "").any():
             cast = replace(cast, name=names[kept], descriptor=cast.descriptor[kept], traits=cast.traits[kept])
-            keys.append(stage_key("examples", cast.name.tolist(), cast.descriptor.tobytes()))
-            store.save(keys[-1], cast)
-    return tuple(keys), list(spellings.values())
+            key = stage_key("examples", cast.kind, cast.name.tolist(), cast.descriptor.tobytes(), cast.traits.tobytes())
+            store.save(key, examples.setdefault(key, cast))
+    return examples

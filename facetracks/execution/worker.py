@@ -1,104 +1,146 @@
-"""A child process for work on pixels, so that a decoder's crash costs one episode and Ctrl-C need not wait."""
+"""A child process for work on pixels, so that a decoder's crash fails one episode and Ctrl-C need not wait.
 
+loky runs the calls. A crash fails every call of a loky executor, so each worker is an executor of one process.
+"""
+
+import logging
+import multiprocessing.resource_tracker
 import os
-import pickle
-import queue
-import subprocess
-import sys
+import signal
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, closing, contextmanager, suppress
+from logging.handlers import QueueHandler
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from facetracks.core.errors import FacetracksError
+from loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
 
-# The worker shares its cores out itself; library thread pools on top of that would only compete.
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+from facetracks.core.errors import InputError, describe_bug, log
+from facetracks.core.progress import Listener, Progress, ignore
 
-
-class WorkerFailed(Exception):
-    """The call crashed the process, or raised something unforeseen."""
+_POLL_SECONDS = 0.1
+_ENVIRONMENT = {
+    # A job divides its cores among its own threads, and the libraries' thread pools would only compete with them.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # A long video after a short one is not a leak.
+    "PYTHONSAFEPATH": "1",  # A script in the current folder must not shadow a module.
+}
+_Item = TypeVar("_Item")
+_parent: "_Parent"
 
 
 class Worker:
     """Starts with its first call, and again after a crash."""
 
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self.closed = False
-        self._changing = threading.Lock()
+    def __init__(self, progress: Listener = ignore) -> None:
+        self._progress = progress
+        self._executor: ProcessPoolExecutor | None = None
 
-    def call(
-        self, function: Callable[..., Any], *arguments: Any, hear: Callable[[Any], None] = lambda news: None
-    ) -> Any:
-        """`function(*arguments, tell)` in the child; whatever it passes to `tell` is passed to `hear`."""
-        process = self._running()
-        assert process.stdin and process.stdout
-        try:
-            pickle.dump((function, arguments), process.stdin)
-            process.stdin.flush()
-            while (message := pickle.load(process.stdout))[0] == "news":
-                hear(message[1])
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            self._stop()
-            raise WorkerFailed(f"the process that read it crashed (status {process.returncode})") from None
-        if message[0] == "raised":
-            raise message[1]
-        return message[1]
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        if self._executor:
+            with suppress(TerminatedWorkerError):
+                return self._executor.submit(function, *arguments)
+            self.close()
+        multiprocessing.current_process().daemon = False  # Dask's workers are daemons, which may not have children.
+        self._pipe, theirs = multiprocessing.Pipe()
+        setup = theirs, log.getEffectiveLevel()
+        with theirs, _ctrl_c_blocked():
+            self._executor = ProcessPoolExecutor(1, initializer=_set_up_child, initargs=setup, env=_ENVIRONMENT)
+            return self._executor.submit(function, *arguments)
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return _next_finished({self.submit(function, *arguments): self}).result()
+
+    def relay(self) -> None:
+        """Pass on the progress and the log records that the child has sent."""
+        while True:
+            try:
+                if not self._pipe.poll():
+                    return
+                message = self._pipe.recv()
+            except (EOFError, OSError):
+                return  # The child crashed, which its future reports.
+            self._progress(message) if isinstance(message, Progress) else log.handle(message)
 
     def close(self) -> None:
-        self.closed = True
-        self._stop()
-
-    def _running(self) -> subprocess.Popen[bytes]:
-        with self._changing:
-            if self.closed:
-                raise WorkerFailed("the run was stopped")
-            if self._process is None:
-                # The child finds modules where this process does, and is out of reach of the terminal's Ctrl-C.
-                paths = os.pathsep.join([str(Path(path).absolute()) for path in sys.path])
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env=os.environ | _ONE_THREAD | {"PYTHONPATH": paths},
-                    start_new_session=True,
-                )
-            return self._process
-
-    def _stop(self) -> None:
-        with self._changing:
-            process, self._process = self._process, None
-            if process:
-                process.kill()
-                with suppress(OSError), process:
-                    pass  # Leaving the block closes the pipes and waits.
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+            self._pipe.close()
+        self._executor = None
 
 
-def serve() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever a library prints must not land among the answers.
-    calls: queue.SimpleQueue[tuple[Callable[..., Any], tuple[Any, ...]]] = queue.SimpleQueue()
+def map_in_workers(
+    start: Callable[[Worker, _Item], Future], items: list[_Item], count: int, progress: Listener
+) -> Generator[tuple[_Item, Future], None, None]:
+    """Each item with its future, as they finish. `start` submits one item. Closing the iterator kills the workers."""
+    with ExitStack() as stack:
+        idle = [stack.enter_context(closing(Worker(progress))) for _ in range(count)]
+        running: dict[Future, Worker] = {}
+        waiting, item_of = items[::-1], {}
+        while waiting or running:
+            while waiting and idle:
+                worker, item = idle.pop(), waiting.pop()
+                running[start(worker, item)], item_of[worker] = worker, item
+            future = _next_finished(running)
+            idle.append(running.pop(future))
+            yield item_of[idle[-1]], future
 
-    def listen() -> None:
-        try:
-            while True:
-                calls.put(pickle.load(sys.stdin.buffer))
-        finally:
-            os._exit(1)  # The parent has gone, however that came about.
 
-    def send(kind: str, value: Any) -> None:
-        answers.write(pickle.dumps((kind, value)))
-        answers.flush()
-
-    threading.Thread(target=listen, daemon=True).start()
+def _next_finished(running: dict[Future, Worker]) -> Future:
     while True:
-        function, arguments = calls.get()
-        try:
-            send("returned", function(*arguments, lambda news: send("news", news)))
-        except FacetracksError as error:
-            send("raised", error)
-        except Exception as error:
-            send("raised", WorkerFailed(f"{type(error).__name__}: {' '.join(str(error).split())}"))
+        finished = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
+        for worker in running.values():
+            worker.relay()
+        if finished:
+            return finished.pop()
+
+
+def as_problem(error: Exception, path: Path) -> InputError:
+    """The problem to report when a worker's call on `path` crashed or met a bug. The traceback is its cause."""
+    log.info("The work on %s failed", path, exc_info=error)
+    crashed = isinstance(error, TerminatedWorkerError)
+    problem = InputError(path, "the process that read it crashed or was killed" if crashed else describe_bug(error))
+    problem.__cause__ = error
+    return problem
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A child that starts meanwhile inherits the block, and so prints no traceback of its own on Ctrl-C."""
+    with ExitStack() as stack:
+        if os.name == "posix":
+            multiprocessing.resource_tracker.ensure_running()  # Starting it later would lift the block.
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
+
+
+class _Parent(QueueHandler):
+    """In the child: sends log records and progress to the parent."""
+
+    def enqueue(self, message: logging.LogRecord | Progress) -> None:
+        with self.lock:  # type: ignore[union-attr]
+            self.queue.send(message)  # type: ignore[attr-defined]
+
+
+def report_progress(progress: Progress) -> None:
+    """For calls that run in a worker."""
+    _parent.enqueue(progress)
+
+
+def _set_up_child(pipe: Connection, log_level: int) -> None:
+    def exit_with_parent() -> None:
+        pipe.poll(None)  # The parent sends nothing, so this returns when its end of the pipe closes.
+        os._exit(1)
+
+    global _parent
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if log_level > logging.DEBUG:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    os.dup2(2, 1)  # What libraries print must not mix with the command's data.
+    log.setLevel(log_level)
+    log.addHandler(_parent := _Parent(pipe))  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""Open a media file, and judge its clock."""
+"""Open a media file, and recognise jumps in its timestamps."""
 
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from facetracks.core.errors import InputError
 
 
 def open_container(video: Path) -> InputContainer:
+    if not video.is_file() or not video.stat().st_size:
+        raise InputError(video, "the file is empty" if video.is_file() else "no such file")
     try:
         return av.open(str(video.absolute()), metadata_errors="replace")  # Absolute, or `a:b.mkv` names a protocol.
     except (av.FFmpegError, OSError) as error:

@@ -13,8 +13,10 @@ from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.core.settings import VisionSettings
 
 _CONNECT_SECONDS, _STALL_SECONDS = 3, 10
-_ZOO = "https://media.githubusercontent.com/media/opencv/opencv_zoo/966be4cb6eefc2a4f586ed0581bf4bbaa2533070/models"
-_WAYS_ON = (
+_ZOO = "https://media.githubusercontent.com/media/opencv/opencv_zoo"
+_ZOO_REVISION = "966be4cb6eefc2a4f586ed0581bf4bbaa2533070"
+_LR_ASD = "https://raw.githubusercontent.com/Junhua-Liao/LR-ASD"
+_ADVICE = (
     "Run `facetracks models` on a connected machine and copy its folder here, name a folder that holds the "
     "networks with `--models DIR`, or use `--front-end classic`, which needs none and is less accurate."
 )
@@ -27,26 +29,26 @@ class NetworkFile:
     sources: tuple[str, ...]  # Folders on the web, tried in order.
 
 
+def _opencv_sources(model: str, revision: str) -> tuple[str, ...]:
+    hub = f"https://huggingface.co/opencv/{model}/resolve"
+    return f"{hub}/{revision}", f"{_ZOO}/{_ZOO_REVISION}/models/{model}", f"{hub}/main", f"{_ZOO}/main/models/{model}"
+
+
+# Pinned revisions come first. Trying `main` after them is safe, because every file's checksum is checked.
 YUNET = NetworkFile(
     "face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
-    (
-        "https://huggingface.co/opencv/face_detection_yunet/resolve/3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
-        f"{_ZOO}/face_detection_yunet",
-    ),
+    _opencv_sources("face_detection_yunet", "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310"),
 )
 SFACE = NetworkFile(
     "face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
-    (
-        "https://huggingface.co/opencv/face_recognition_sface/resolve/3d7082438a6e4551e840c9b2bb60b71e8da4b524",
-        f"{_ZOO}/face_recognition_sface",
-    ),
+    _opencv_sources("face_recognition_sface", "3d7082438a6e4551e840c9b2bb60b71e8da4b524"),
 )
 LR_ASD = NetworkFile(
     "finetuning_TalkSet.model",
     "6b4ef53694e874e96cf630198dc479c78aebb3993bbf166aee3d926dfe7d9342",
-    ("https://raw.githubusercontent.com/Junhua-Liao/LR-ASD/1b6dcd2d8fc2895683de6508ec6294ec47d388ca/weight",),
+    (f"{_LR_ASD}/1b6dcd2d8fc2895683de6508ec6294ec47d388ca/weight", f"{_LR_ASD}/main/weight"),
 )
 ALL_NETWORKS = (YUNET, SFACE, LR_ASD)
 
@@ -70,7 +72,7 @@ def find_networks(needed: Iterable[NetworkFile], folder: Path | str | None, prog
     for network in needed:
         if not _is_intact(named, network):
             cause = "its checksum is wrong" if (named / network.name).is_file() else "no such file"
-            raise InputError(named / network.name, f"{cause}. {_WAYS_ON}")
+            raise InputError(named / network.name, f"{cause}. {_ADVICE}")
     return named
 
 
@@ -111,7 +113,7 @@ class _Bar:
 
 
 def _download(network: NetworkFile, folder: Path, progress: Listener) -> None:
-    import pooch
+    import pooch  # Slow to import, and only the first run needs it.
 
     pooch.get_logger().setLevel("ERROR")
     cause = ""
@@ -125,4 +127,4 @@ def _download(network: NetworkFile, folder: Path, progress: Listener) -> None:
             cause = error.strerror or type(error).__name__
         else:
             return
-    raise FacetracksError(f"Could not download {network.name} ({cause}). {_WAYS_ON}")
+    raise FacetracksError(f"Could not download {network.name} ({cause}). {_ADVICE}")

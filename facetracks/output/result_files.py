@@ -6,13 +6,24 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from facetracks import __version__
+from facetracks.core.progress import Listener, Progress
 from facetracks.files.atomic import replacing, write_text
+from facetracks.files.tables import write_table
 from facetracks.output.report import REPORT_FILE, STUDY_FILES
+from facetracks.store.record import RunRecord
 from facetracks.store.results import EpisodeResult, FaceBox, Result
 from facetracks.store.stages import Store, stage_key
 
 _TABLES = ("faces.csv", "tracks.csv", "speech.csv")
+
+
+def write_run(run: RunRecord, result: Result, store: Store, progress: Listener) -> None:
+    """Write a run's record and results, and delete the stored stages that it no longer needs."""
+    progress(Progress("results", "writing"))
+    run.save(store)
+    write_results(result, store)
+    progress(Progress("results", "writing", finished=True))
+    store.tidy(folders=[episode.folder for episode in result.episodes])
 
 
 def write_results(result: Result, store: Store | None = None) -> None:
@@ -28,11 +39,11 @@ def write_report(result: Result, store: Store) -> Path:
     path = result.out / REPORT_FILE
 
     def write() -> None:
-        from facetracks.output.report.page import report_html
+        from facetracks.output.report.page import report_html  # Slow to import, and a second run writes nothing.
 
         write_text(path, report_html(result))
 
-    _refresh(store, [path, *(result.out / name for name in STUDY_FILES.values())], (result.key, __version__), write)
+    _refresh(store, [path, *(result.out / name for name in STUDY_FILES.values())], result.key, write)
     return path
 
 
@@ -53,8 +64,7 @@ def csv_file(path: Path) -> Iterator[TextIO]:
 
 
 def _write_tables(episode: EpisodeResult) -> None:
-    from facetracks.files.tables import write_table
-    from facetracks.text import write_speech
+    from facetracks.text import write_speech  # Slow to import, and a second run writes nothing.
 
     with csv_file(episode.folder / "faces.csv") as file:
         write_table(file, FaceBox._fields, ((f"{face.time:.3f}", *face[1:]) for face in episode.faces()))

@@ -1,16 +1,16 @@
 """Bring the CSV files and the report up to date while the user works.
 
-A season's files take many seconds of Python, which in a thread would hold up the next correction; so another
+Writing a season's files takes many seconds of Python, which in a thread would delay the next correction. So a worker
 process writes them, once the user pauses.
 """
 
-import subprocess
-import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 
-from facetracks.core.errors import FacetracksError
+from facetracks.core.errors import FacetracksError, describe_bug, log
 from facetracks.execution.naming import load
+from facetracks.execution.worker import Worker
 from facetracks.output.result_files import write_results
 
 
@@ -25,7 +25,7 @@ class Writer:
         with self._scheduling:
             if self._timer:
                 self._timer.cancel()
-            self._timer = threading.Timer(self._pause_seconds, self._write_aside)
+            self._timer = threading.Timer(self._pause_seconds, self._write_in_worker)
             self._timer.daemon = True
             self._timer.start()
 
@@ -38,19 +38,20 @@ class Writer:
         if self._timer:
             self._timer.cancel()
         with self._writing:
-            write_results(load(self._out))
+            _write(self._out)
 
-    def _write_aside(self) -> None:
+    def _write_in_worker(self) -> None:
         with self._writing:
             if self._timer is not threading.current_thread():
                 return  # A later correction has asked again.
-            command = [sys.executable, "-P", "-m", __name__, str(self._out)]
-            done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-            self.error = (done.stderr.strip().splitlines() or ["it was stopped"])[-1] if done.returncode else ""
+            try:
+                with closing(Worker()) as worker:
+                    worker.call(_write, self._out)
+                self.error = ""
+            except Exception as error:
+                log.info("Writing the result files failed", exc_info=error)
+                self.error = str(error) if isinstance(error, FacetracksError) else describe_bug(error)
 
 
-if __name__ == "__main__":
-    try:
-        write_results(load(sys.argv[1]))
-    except FacetracksError as error:
-        sys.exit(str(error))
+def _write(out: Path) -> None:
+    write_results(load(out))

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from facetracks.core.errors import FacetracksError, InputError, refuse_newer_format
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Episode, Speech
@@ -13,13 +15,23 @@ from facetracks.core.settings import Settings
 from facetracks.files.atomic import write_text
 from facetracks.store.stages import Store
 
-FORMAT = 1
-_PATH_FIELDS = ("video", "subtitles", "transcript", "boxes", "cast_list", "cast_photos")
+FORMAT = 2
+_NAMING_1 = {  # The defaults of the release that wrote format 1.
+    "metric": "gmml",
+    "kernel": "linear",
+    "mu": 0.2,
+    "gamma": 1.0,
+    "eta": 1.0,
+    "weight_decay": 0.002,
+    "label_noise": 0.1,
+    "classifier_weight": 0.5,
+    "min_confidence": 0.6,
+}
 
 
 @dataclass(frozen=True)
 class VideoInfo:
-    """What is known of a video without opening its stored footage."""
+    """What is known of a video without opening its stored features."""
 
     features_key: str
     digest: str  # Of the video's content.
@@ -45,7 +57,7 @@ class EpisodeRecord:
     warnings: tuple[str, ...] = ()
 
     def speech(self, store: Store) -> list[Speech]:
-        return speech_from_json(store.required(store.load_json(self.script_key)))
+        return [Speech(*row) for row in store.required(store.load_json(self.script_key))]
 
 
 @dataclass(frozen=True)
@@ -62,14 +74,8 @@ class RunRecord:
     problems: list[InputError] = field(default_factory=list)
 
     def save(self, store: Store) -> None:
-        content = {
-            "format": FORMAT,
-            "out": str(store.out),
-            "settings": asdict(self.settings),
-            "episodes": [asdict(record) for record in self.episodes],
-            "shows": {name: asdict(show) for name, show in self.shows.items()},
-            "problems": [(problem.path, problem.cause) for problem in self.problems],
-        }
+        content = {"format": FORMAT, "out": store.out, **asdict(replace(self, problems=[]))}
+        content["problems"] = [problem.args for problem in self.problems]
         write_text(store.folder / "run.json", json.dumps(content, indent=1, default=str))
 
     @classmethod
@@ -80,34 +86,40 @@ class RunRecord:
         try:
             content = json.loads(path.read_bytes())
             refuse_newer_format(store.out, content["format"], FORMAT)
-            return cls(
-                Settings().changed(**content["settings"]),
-                [_episode_record(entry, Path(content["out"]), store.out) for entry in content["episodes"]],
-                {name: ShowRecord(**_with_tuples(show)) for name, show in content["shows"].items()},
-                [InputError(*problem) for problem in content["problems"]],
-            )
+            if content["format"] == 1:
+                _migrate_from_format_1(content)
+            run, old_out = msgspec.convert(content, cls, dec_hook=_decode), Path(content["out"])
         except InputError:
             raise
-        except (OSError, ValueError, KeyError, TypeError, FacetracksError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, FacetracksError) as error:
             raise InputError(path, "is damaged; the same `facetracks run` writes it again, without decoding") from error
+        return replace(run, episodes=[_relocated(record, old_out, store.out) for record in run.episodes])
 
 
-def _with_tuples(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
+def _decode(kind: type, value: Any) -> Any:
+    """The two types that msgspec does not know: paths and problems."""
+    return InputError(*value) if kind is InputError else Path(value)
 
 
-def _episode_record(entry: dict[str, Any], old_out: Path, out: Path) -> EpisodeRecord:
-    episode = Episode(**_with_tuples(entry["episode"]))
-    paths: dict[str, Any] = {name: Path(value) for name in _PATH_FIELDS if (value := getattr(episode, name))}
-    if old_out != out and not paths["video"].exists():  # The library may have moved together with the results.
-        paths = {name: Path(os.path.normpath(out / os.path.relpath(path, old_out))) for name, path in paths.items()}
-    parts: dict[str, Any] = {"episode": replace(episode, **paths), "video_info": VideoInfo(**entry["video_info"])}
-    return EpisodeRecord(**_with_tuples(entry) | parts)
+def _migrate_from_format_1(content: dict[str, Any]) -> None:
+    for entry in content["episodes"]:
+        entry["video_info"] = entry.pop("watched")
+        entry["video_info"]["features_key"] = entry["video_info"].pop("footage_key")
+    # A setting that the user did not change takes today's default.
+    naming = content["settings"]["naming"]
+    content["settings"]["naming"] = {name: value for name, value in naming.items() if value != _NAMING_1.get(name)}
+
+
+def _relocated(record: EpisodeRecord, old_out: Path, out: Path) -> EpisodeRecord:
+    """Follows a library that has moved together with its results."""
+    if old_out == out or record.episode.video.exists():
+        return record
+    paths = {name: value for name, value in asdict(record.episode).items() if isinstance(value, Path)}
+    moved: dict[str, Any] = {
+        name: Path(os.path.normpath(out / os.path.relpath(path, old_out))) for name, path in paths.items()
+    }
+    return replace(record, episode=replace(record.episode, **moved))
 
 
 def speech_to_json(speech: list[Speech]) -> list[list[Any]]:
     return [[line.start, line.end, line.speaker, line.text, line.kind, line.scene] for line in speech]
-
-
-def speech_from_json(rows: list[list[Any]]) -> list[Speech]:
-    return [Speech(*row) for row in rows]

@@ -7,30 +7,19 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
+import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
-from facetracks.core.errors import FacetracksError, InputError, OutputError
+from facetracks.core.errors import FacetracksError, InputError, OutputError, log
 from facetracks.files.atomic import PARTIAL_PREFIX, replacing
+from facetracks.store.sources import source_digest
 
-# Part of every key. Raise a stage's number when its code changes what it stores, and it is computed again.
-VERSIONS = {
-    "digest": 1,
-    "watched": 1,
-    "footage": 1,
-    "photos": 1,
-    "examples": 1,
-    "aligned": 1,
-    "script": 1,
-    "evidence": 1,
-    "answers": 1,
-    "naming": 1,
-    "written": 1,
-}
+# Stages that are quick to compute again, so that old results need not be kept.
 _CHEAP = ("examples", "aligned", "script", "evidence", "answers", "naming", "written")
 _ABANDONED_SECONDS = 600  # A younger partial file may belong to a review or an export that is running.
 _UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -43,8 +32,8 @@ def fingerprint(*inputs: object) -> str:
 
 
 def stage_key(stage: str, *inputs: object) -> str:
-    """The inputs must have a `repr` that says all about them."""
-    return f"{stage}-{fingerprint(VERSIONS[stage], *inputs)}"
+    """Changes with the inputs, whose `repr` must describe them fully, and with the code that computes the stage."""
+    return f"{stage}-{fingerprint(source_digest(stage), *inputs)}"
 
 
 @dataclass(frozen=True)
@@ -96,21 +85,25 @@ class Store:
         arrays = _flattened(record)
         with replacing(self._path(key)) as partial:
             np.savez(partial, allow_pickle=False, **arrays)
+        log.debug("Stored %s", key)
 
     def load(self, key: str, kind: type[_Record]) -> _Record | None:
         """None if it is missing or damaged. A field with a default may be absent from the file."""
         try:
             with self._path(key).open("rb") as file, np.load(file) as archive:
-                return _rebuilt(kind, dict(archive))
+                record = _rebuilt(kind, dict(archive))
         except _UNREADABLE:
             return None
+        log.debug("Reused %s", key)
+        return record
 
     def save_json(self, key: str, value: Any) -> None:
-        self.save(key, _Json(np.frombuffer(json.dumps(value).encode(), np.uint8)))
+        self.save(key, _Json(np.frombuffer(json.dumps(value, default=asdict).encode(), np.uint8)))
 
-    def load_json(self, key: str) -> Any:
+    def load_json(self, key: str, kind: Any = Any) -> Any:
+        """None if it is missing or damaged. `kind` is the type to rebuild, such as a dataclass."""
         stored = self.load(key, _Json)
-        return stored and json.loads(stored.json.tobytes())
+        return stored and msgspec.convert(json.loads(stored.json.tobytes()), kind)
 
     def required(self, loaded: _Record | None) -> _Record:
         """For stages that only a run can make again."""
@@ -123,8 +116,8 @@ class Store:
             self.save(key, record := compute())
         return record
 
-    def remember_json(self, key: str, compute: Callable[[], Any]) -> Any:
-        if (value := self.load_json(key)) is None:
+    def remember_json(self, key: str, compute: Callable[[], Any], kind: Any = Any) -> Any:
+        if (value := self.load_json(key, kind)) is None:
             self.save_json(key, value := compute())
         return value
 

@@ -8,14 +8,16 @@ from av.stream import Disposition, Stream
 
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
-from facetracks.text.subtitles import BITMAP_ADVICE
+from facetracks.files.containers import open_container
+
+BITMAP_ADVICE = "bitmap subtitles (pictures of text); convert them to SRT with an OCR tool, or find an SRT"
 
 
 def read_stream(path: Path, index: int | None) -> tuple[list[Cue], list[str]]:
     """The cues, still with their markup, and warnings. With no index, the first text stream that is not forced."""
     cues: list[Cue] = []
     try:
-        with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
+        with open_container(path) as container:
             stream = _choose(path, list(container.streams.subtitles), index)
             clock_start = (container.start_time or 0) / av.time_base
             for packet in container.demux(stream):

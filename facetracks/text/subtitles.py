@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pysrt
+import pysubs2
 
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
 from facetracks.core.text_files import read_text
+from facetracks.text.embedded import BITMAP_ADVICE, read_stream
 from facetracks.text.words import without_markup
 
 DEFAULT_FPS = 24000 / 1001
 MAX_TEXT_BYTES = 50_000_000  # A film's subtitles are 0.1 MB, or some 20 MB with fonts attached.
 MAX_CUE_CHARACTERS = 10_000
-BITMAP_ADVICE = "bitmap subtitles (pictures of text); convert them to SRT with an OCR tool, or find an SRT"
 
 _VIDEO_SUFFIXES = (".mkv", ".mks", ".mp4", ".m4v", ".mov", ".webm", ".avi", ".ts", ".m2ts", ".mpg", ".mpeg", ".vob")
 _BITMAP_STARTS = {".sub": b"\x00\x00\x01\xba", ".sup": b"", ".idx": b""}
@@ -42,8 +43,6 @@ def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | 
     """
     path = Path(path)
     if stream is not None or path.suffix.lower() in _VIDEO_SUFFIXES:
-        from facetracks.text.embedded import read_stream
-
         raw, notes = read_stream(path, stream)
     else:
         _refuse_bitmaps(path)
@@ -134,8 +133,6 @@ def _cue_body(lines: list[str], is_vtt: bool, *, is_last: bool) -> tuple[list[st
 
 
 def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[Cue], list[str]]:
-    import pysubs2
-
     states_rate = re.match(r"\s*\{[01]\}\{[01]\}(\d+(?:[.,]\d+)?)\s*\n", text)
     if states_rate and float(states_rate[1].replace(",", ".")) > 0:
         fps, text = float(states_rate[1].replace(",", ".")), text[states_rate.end() :]

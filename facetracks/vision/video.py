@@ -16,7 +16,7 @@ MAX_FRAME_PIXELS = 8192 * 4320
 MAX_HOURS = 12
 _CUT_OFF_SECONDS = 2.0  # A file that ends this much before its stated length is cut off.
 _STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
-# Matroska's reader skips damage in silence. It shows as bytes that no packet holds, with time missing at that place.
+# Matroska's reader skips damage silently. It shows as bytes that no packet holds, with time missing at that place.
 _LOST_BYTES, _LOST_SECONDS = 256, 0.3
 
 
@@ -24,10 +24,8 @@ class Video:
     """An open video file. `size` and `rotation` are known once `frames` has given its first frame."""
 
     def __init__(self, path: Path, *, threads: int = 1, exact: bool = True) -> None:
-        """With `exact` off, frames that no other frame builds on are not deblocked, which saves an eighth."""
+        """With `exact` off, non-reference frames are not deblocked, which saves an eighth of the time."""
         self.path = path
-        if not path.is_file() or not path.stat().st_size:
-            raise InputError(path, "the file is empty" if path.is_file() else "no such file")
         self._container = open_container(path)
         self._origin = (self._container.start_time or 0) / av.time_base
         self._is_avi = self._container.format.name == "avi"
@@ -110,7 +108,7 @@ class Video:
         """Times that only rise. A frame whose timestamp cannot be true becomes None, as an unreadable one is."""
         tick, shift = float(self._stream.time_base or 0), -self._origin
         if self._is_avi:
-            # AVI has only the times of decoding, and a frame comes out this many frames after its turn.
+            # AVI has only the times of decoding, and the decoder delays its output by this many frames.
             shift -= self._stream.codec_context.reorder_depth / self.fps
         previous: float | None = None
         for frame in frames:
@@ -132,7 +130,7 @@ class Video:
                 yield time, frame
 
     def _seek(self, time: float) -> None:
-        # Streams without an index land anywhere, and show nothing until their next key frame.
+        # Seeking without an index is inexact, and gives no picture until the next key frame.
         time = max(time - 15, 0) if self._clock_may_jump else time
         try:
             if time:
@@ -153,13 +151,13 @@ class Video:
 
     def _packets(self) -> Iterator[av.Packet | None]:
         """The picture's packets. Those of other streams only tell how far the file goes, and where it has holes."""
-        skips_in_silence = "matroska" in self._container.format.name
+        skips_silently = "matroska" in self._container.format.name
         next_byte: int | None = None
         lost_bytes = False
         try:
             for packet in self._container.demux():
                 index, stamp = packet.stream.index, packet.dts if packet.pts is None else packet.pts
-                if skips_in_silence and packet.pos:
+                if skips_silently and packet.pos:
                     lost_bytes |= next_byte is not None and packet.pos - next_byte > _LOST_BYTES
                     next_byte = max(packet.pos, next_byte or 0) + packet.size  # Laced packets share one position.
                 if stamp is not None and packet.time_base:
@@ -175,7 +173,7 @@ class Video:
         except av.FFmpegError:
             yield None
         except IndexError:
-            pass  # PyAV's last word on a broadcast in which a new stream appeared.
+            pass  # PyAV raises this at the end of a broadcast in which a new stream appeared.
 
     def _measure(self, frame: av.VideoFrame) -> None:
         aspect = float(self._stream.sample_aspect_ratio or self._stream.codec_context.sample_aspect_ratio or 1)

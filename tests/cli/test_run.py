@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,3 +57,19 @@ def test_mistakes_get_a_message_and_a_status(tmp_path, monkeypatch, arguments, s
 def test_results_never_go_beside_the_videos(demo_episode):
     status, _, said = facetracks("run", demo_episode, "--out", demo_episode)
     assert status == 1 and "holds the videos" in said
+
+
+@pytest.mark.parametrize("arguments", [["run", "."], ["--verbose", "run", "."], ["run", ".", "--verbose"]])
+def test_a_bug_is_one_line_unless_verbose(monkeypatch, arguments):
+    monkeypatch.setattr("facetracks.pipeline.find_episodes", lambda *arguments, **options: 1 / 0)
+    status, _, said = facetracks(*arguments)
+    *log, last = said.splitlines()
+    assert status == 1 and "ZeroDivisionError" in last and "--verbose" in last
+    assert "Traceback (most recent call last):" in log if "--verbose" in arguments else not log
+    assert len(facetracks("run", ".")[2].splitlines()) == 1
+
+
+def test_help_imports_no_heavy_library():
+    code = "import sys, facetracks.cli; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numpy", "av", "msgspec", "loky", "rich"} & set(modules)

@@ -12,7 +12,7 @@ CLASSIC = Settings().changed(vision={"front_end": "classic", "end": SECONDS})
 
 
 class Season:
-    """Copies of the demo's episode, of which only the start is watched."""
+    """Copies of the demo's episode, of which only the start is decoded."""
 
     def __init__(self, source, root):
         self.source, self.folder, self.out = source, root / "Show", root / "out"
@@ -36,7 +36,7 @@ class Season:
         return result, [episode.name for episode in result.episodes if episode.record.video_info.features_key in fresh]
 
     def feature_files(self):
-        return {(path, path.stat().st_mtime_ns) for path in self.out.glob(".facetracks/stages/footage-*")}
+        return {(path, path.stat().st_mtime_ns) for path in self.out.glob(".facetracks/stages/features-*")}
 
     def start(self, *options, **process):
         arguments = [self.folder, "--out", self.out, "--front-end", "classic", "--end", SECONDS, *options]

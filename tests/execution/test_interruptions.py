@@ -3,13 +3,12 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
-from facetracks.core.errors import FacetracksError, InputError
-from facetracks.execution.worker import Worker, WorkerFailed
+from facetracks.core.errors import FacetracksError
 from facetracks.store.stages import Store
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
@@ -23,6 +22,11 @@ def wait_for(condition):
     return value
 
 
+def workers_of(pid):
+    """Not loky's resource trackers."""
+    return [child for child in psutil.Process(pid).children() if "--process-name" in child.cmdline()]
+
+
 def has_ended(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE
@@ -34,7 +38,7 @@ def has_ended(process):
 def test_a_stopped_run_leaves_no_process_and_resumes(fresh_season, finished_season, stop):
     run = fresh_season.start("--jobs", 2, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler))
     next(line for line in run.stderr if "E02: watching" in line)
-    (worker,) = psutil.Process(run.pid).children()
+    (worker,), children = workers_of(run.pid), psutil.Process(run.pid).children()
     worker.suspend()  # So that the second episode is surely unfinished.
     run.send_signal(stop)
     if stop == signal.SIGKILL:
@@ -42,14 +46,24 @@ def test_a_stopped_run_leaves_no_process_and_resumes(fresh_season, finished_seas
         worker.resume()
     assert "Traceback" not in run.communicate()[1]
     assert run.returncode == (130 if stop == signal.SIGINT else -stop)
-    wait_for(lambda: has_ended(worker))
+    wait_for(lambda: all(map(has_ended, children)))
     assert fresh_season.identify()[1] == ["Show S01E02"]
     assert fresh_season.tables() == finished_season.tables()
 
 
+def test_ctrl_c_at_a_terminal_while_the_worker_starts_prints_no_traceback(fresh_season):
+    run = fresh_season.start(
+        start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
+    )
+    (worker,) = wait_for(lambda: workers_of(run.pid))
+    wait_for(lambda: worker.cpu_times().user > 0.02)
+    os.killpg(run.pid, signal.SIGINT)
+    assert run.communicate()[1].splitlines()[1:] == ["Stopped. What was finished is kept."]
+
+
 def test_a_crash_of_the_decoder_fails_that_episode_alone(fresh_season):
     run = fresh_season.start("--jobs", 2)
-    wait_for(psutil.Process(run.pid).children)[0].kill()
+    wait_for(lambda: workers_of(run.pid))[0].kill()
     errors = [line for line in run.communicate()[1].splitlines() if line.startswith("Error")]
     assert run.returncode == 1
     assert len(errors) == 1 and "Show S01E01.mp4" in errors[0] and "crashed" in errors[0]
@@ -72,27 +86,6 @@ def test_a_second_run_on_the_same_folder_is_told_so(season, finished_season):
     assert season.tables() == finished_season.tables()
 
 
-def act(action, tell):
-    print("Noise from a library")
-    tell("news")
-    if action == "refuse":
-        raise InputError("a.mkv", "broken")
-    return os.abort() if action == "crash" else 1 / action
-
-
-def test_a_worker_reports_each_kind_of_ending_and_carries_on():
-    with closing(Worker()) as worker:
-        for action, error, message in [
-            ("refuse", InputError, "broken"),
-            (0, WorkerFailed, "Zero"),
-            ("crash", WorkerFailed, "crashed"),
-        ]:
-            with pytest.raises(error, match=message):
-                worker.call(act, action)
-        heard = []
-        assert (worker.call(act, 4, hear=heard.append), heard) == (0.25, ["news"])
-
-
 def test_a_cluster_that_loses_a_worker_gives_the_local_names(fresh_season, finished_season, tmp_path):
     import distributed
 
@@ -113,7 +106,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_names(fresh_season, finis
         with distributed.Client(scheduler_file=address_file) as client:
             client.wait_for_workers(2, timeout=60)
             run = fresh_season.start("--scheduler", client.scheduler.address)
-        (child,) = wait_for(workers[0].children)
+        (child,) = wait_for(lambda: workers_of(workers[0].pid))
         wait_for(lambda: any(file.path.endswith(".mp4") for file in child.open_files()))
         workers[0].kill()
         message = run.communicate()[1]

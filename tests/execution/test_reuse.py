@@ -40,6 +40,11 @@ def test_a_learning_option_renames_without_decoding(season):
     assert (decoded, set(result.screen_time())) == ([], {facetracks.UNKNOWN})
 
 
+def test_naming_the_sound_track_that_was_used_by_its_number_decodes_nothing(season):
+    result, decoded = season.identify(season.identify()[0].settings.changed(vision={"sound_track": 1}))
+    assert (decoded, result.problems) == ([], [])
+
+
 def test_only_an_added_episode_is_decoded(season):
     season.add(3)
     assert season.identify()[1] == ["Show S01E03"]

@@ -65,7 +65,7 @@ def test_a_change_deep_in_a_file_of_the_same_size_changes_its_digest(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(json.dumps({"format": 2}), "newer"), ("{", "damaged"), (None, "no finished run")]
+    ("content", "cause"), [(json.dumps({"format": 99}), "newer"), ("{", "damaged"), (None, "no finished run")]
 )
 def test_a_record_that_cannot_be_used_says_why(tmp_path, content, cause):
     if content:

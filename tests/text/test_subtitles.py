@@ -79,7 +79,7 @@ def test_voices_share_their_cue(saved):
         ("bluray.sup", b"PG" + bytes(50), "bitmap"),
         ("cut.ass", ASS_HEAD + "Dialogue: 0,soon,later,Default,,0,0,0,,Hi", "damaged"),
         pytest.param("long.srt", "0:00:01 --> 0:00:02\n" + "a " * 6000, "limit", id="long"),
-        ("broken.mkv", "not a video", "invalid data"),
+        ("broken.mkv", "not a video", "cannot be read as a video"),
     ],
 )
 def test_refusals(saved, name, content, cause):

@@ -1,4 +1,4 @@
-"""Set a name in any script. Matplotlib's wheel shapes text, orders it and falls back between fonts by itself.
+"""Draw a name in any script. Matplotlib's wheel shapes text, orders it and falls back between fonts by itself.
 
 Pillow's wheel shapes only where the system has FriBiDi, and OpenCV's font has no Greek, CJK, Thai or Devanagari.
 """
@@ -15,7 +15,7 @@ from facetracks.core.errors import InputError
 from facetracks.output.exports.spelling import one_line
 from facetracks.output.matplotlib_home import keep_matplotlib_in_cache
 
-_FONT_PACKAGES = (
+_FONT_PACKAGES = (  # The `fonts` extra.
     "noto_cjk_sans_jp_regular",
     "fontpkg_noto_sans_arabic",
     "fontpkg_noto_sans_devanagari",
@@ -25,7 +25,7 @@ _MAX_CHARACTERS = 60
 
 
 class Lettering:
-    """Fonts are chosen for each name by the glyphs that they have: the user's, then ours, then the system's."""
+    """Chooses fonts for each name by their glyphs: the user's first, then the packaged ones, then the system's."""
 
     def __init__(self, fonts: Sequence[Path] = ()) -> None:
         keep_matplotlib_in_cache()
@@ -54,8 +54,18 @@ class Lettering:
         ink = np.array(font.get_image())
         return ink, len(ink) - round(font.get_descent() / 64)
 
+    def warnings(self) -> list[str]:
+        """A line for each name that was drawn with characters missing."""
+        advice = "name a font with --font"
+        if not all(map(find_spec, _FONT_PACKAGES)):
+            advice = f'install the `fonts` extra (`pip install ".[fonts]"` in the facetracks folder), or {advice}'
+        return [
+            f"No font has {letters!r} of {name!r}, so numbers stand in; {advice}"
+            for name, letters in self.missing.items()
+        ]
+
     def _choose(self, text: str) -> tuple[list[str], set[str]]:
-        """As few fonts as can be, since letters join and take marks only within one."""
+        """As few fonts as possible, because letters join and take marks only within one font."""
         needed = {letter for letter in text if not _is_invisible(letter)}
         for path in self._own:
             if _covered(path, needed) == needed:

@@ -80,8 +80,7 @@ def render(
         until = "on" if math.isinf(span[1]) else f"to {clock(span[1])}"
         what = "There is no video" if character is None else f"{character} is not on screen"
         raise FacetracksError(f"{what} from {clock(span[0])} {until} in {episodes[0] if episode else 'any episode'}")
-    for name, letters in lettering.missing.items():
-        written.warnings.append(f"No font has {letters!r} of {name!r}, so numbers stand in; name a font with --font")
+    written.warnings.extend(lettering.warnings())
     return written
 
 

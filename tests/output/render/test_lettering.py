@@ -53,3 +53,12 @@ def test_a_file_that_is_no_font_is_refused(tmp_path):
     (tmp_path / "a.ttf").write_text("text")
     with pytest.raises(InputError, match="not a TrueType"):
         Lettering([tmp_path / "a.ttf"])
+
+
+def test_without_the_fonts_extra_only_a_name_that_needs_it_asks_for_it(lettering, monkeypatch):
+    monkeypatch.setattr("facetracks.output.render.lettering.find_spec", lambda package: None)
+    bare = Lettering()
+    assert bare.draw("Zoë Иж Ωμ", 20)[0].any() and not bare.warnings()
+    bare.draw("王明", 20)
+    (warning,) = bare.warnings()
+    assert "王明" in warning and 'pip install ".[fonts]"' in warning

@@ -1,0 +1,39 @@
+"""What the stages of one run share."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from facetracks.core.errors import InputError
+from facetracks.core.nouns import Episode
+from facetracks.core.progress import Listener
+from facetracks.core.settings import Settings
+from facetracks.execution.jobs import JobConfig
+from facetracks.networks.downloads import find_networks, networks_for
+from facetracks.store.record import VideoInfo
+from facetracks.store.stages import Store
+
+if TYPE_CHECKING:
+    from facetracks.text import CastList
+
+Show = list[tuple[Episode, VideoInfo]]  # The episodes of one show whose tracks have been extracted.
+
+
+@dataclass(frozen=True)
+class RunContext:
+    store: Store
+    settings: Settings
+    models: Path | str | None
+    max_cores: int | None
+    scheduler: str | None
+    progress: Listener
+    problems: list[InputError] = field(default_factory=list)  # Each stage adds the input that it could not use.
+    cast_lists: "dict[Path | None, CastList]" = field(default_factory=dict)  # By the path of each cast.toml.
+
+    def job_config(self) -> JobConfig:
+        """For a worker that has all the run's cores. Downloads the networks if they are missing."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        needed = networks_for(self.settings.vision)
+        models = find_networks(needed, self.models, self.progress) if needed else None
+        return JobConfig(self.store.out, self.settings.vision, models, min(self.max_cores or cores, cores))

@@ -1,0 +1,116 @@
+"""Extract the face tracks of every episode that is not yet stored, on this machine's cores or on a Dask cluster."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Generator
+from concurrent.futures import Future
+from contextlib import closing
+from dataclasses import replace
+from importlib import import_module
+
+from facetracks.core.errors import FacetracksError, InputError, log
+from facetracks.core.nouns import Episode
+from facetracks.core.progress import Progress
+from facetracks.execution.context import RunContext, Show
+from facetracks.execution.jobs import JobConfig, extract_episode, stored_video_info
+from facetracks.execution.worker import Worker, as_problem, map_in_workers, report_progress
+from facetracks.store.record import VideoInfo
+
+_Outcome = VideoInfo | InputError
+_Finished = Generator[tuple[Episode, Future], None, None]
+_CORES_PER_VIDEO = 2  # Decoding and the networks each keep about one core busy.
+_SCHEDULER_SECONDS = 10
+_dask_thread = threading.local()
+
+
+def extract_tracks(episodes: list[Episode], context: RunContext) -> dict[str, Show]:
+    """The episodes that could be read, by show. Raises FacetracksError if there is none."""
+    outcomes = {episode: _stored(episode, context) for episode in episodes}
+    if waiting := [episode for episode in episodes if outcomes[episode] is None]:
+        log.info("Decoding %d of %d episodes", len(waiting), len(episodes))
+        with closing((_on_cluster if context.scheduler else _locally)(waiting, context)) as finished:
+            for episode, future in finished:
+                outcomes[episode] = _outcome(episode, future)
+                context.progress(Progress(episode.name, "watching", finished=True))
+    shows, problems = _by_show(outcomes, context.problems), context.problems
+    if not shows:
+        raise problems[0] if len(problems) == 1 else FacetracksError("\n".join(map(str, problems)))
+    return shows
+
+
+def _stored(episode: Episode, context: RunContext) -> _Outcome | None:
+    try:
+        return stored_video_info(episode, context.settings.vision, context.store)
+    except InputError as error:
+        return error
+
+
+def _outcome(episode: Episode, future: Future) -> _Outcome:
+    try:
+        return future.result()
+    except InputError as error:
+        return error
+    except FacetracksError:
+        raise  # Such as a full disk, which would fail the other episodes too.
+    except Exception as error:
+        return as_problem(error, episode.video)
+
+
+def _by_show(outcomes: dict[Episode, _Outcome | None], problems: list[InputError]) -> dict[str, Show]:
+    shows: dict[str, Show] = defaultdict(list)
+    for episode, outcome in outcomes.items():
+        if isinstance(outcome, InputError):
+            problems.append(outcome)
+        elif outcome:
+            if outcome.damage:
+                problems.append(InputError(episode.video, outcome.damage))
+            if shows[episode.show] and shows[episode.show][0][1].descriptor_kind != outcome.descriptor_kind:
+                cause = "has other descriptors than its show, and is named apart from it"
+                problems.append(InputError(episode.video, cause))
+                episode = replace(episode, show=f"{episode.show} ({outcome.descriptor_kind} descriptors)")
+            shows[episode.show].append((episode, outcome))
+    return shows
+
+
+def _locally(episodes: list[Episode], context: RunContext) -> _Finished:
+    config = context.job_config()
+    count = min(len(episodes), max(1, config.threads // _CORES_PER_VIDEO))
+    config = replace(config, threads=-(-config.threads // count))
+
+    def start(worker: Worker, episode: Episode) -> Future:
+        context.progress(Progress(episode.name, "watching"))
+        future = worker.submit(extract_episode, episode, config, report_progress)
+        if episode is episodes[count - 1]:  # All workers are busy, so this second of importing delays nothing.
+            import_module("facetracks.naming.name_tracks")
+        return future
+
+    return map_in_workers(start, episodes, count, context.progress)
+
+
+def _extract_in_dask_thread(episode: Episode, config: JobConfig) -> VideoInfo:
+    if not hasattr(_dask_thread, "worker"):
+        _dask_thread.worker = Worker()
+    return _dask_thread.worker.call(extract_episode, episode, config, report_progress)
+
+
+def _on_cluster(episodes: list[Episode], context: RunContext) -> _Finished:
+    """Each thread of a Dask worker extracts one episode on one core. Dask reruns the tasks of a lost worker."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise FacetracksError("--scheduler needs Dask: install facetracks with its `cluster` extra") from error
+    config = replace(context.job_config(), threads=1)
+    try:
+        with distributed.Client(context.scheduler, timeout=_SCHEDULER_SECONDS, set_as_default=False) as client:
+            futures = client.map(_extract_in_dask_thread, episodes, config=config, pure=False)
+            episode_of = dict(zip(futures, episodes, strict=True))
+            for episode in episodes[: max(1, sum(client.nthreads().values()))]:
+                context.progress(Progress(episode.name, "watching"))
+            for remote in distributed.as_completed(futures, loop=client.loop):
+                failure, future = remote.exception(), Future[VideoInfo]()
+                if isinstance(failure, distributed.KilledWorker):
+                    failure = InputError(episode_of[remote].video, "every Dask worker that tried it was lost")
+                future.set_exception(failure) if failure else future.set_result(remote.result())
+                yield episode_of[remote], future
+    except (OSError, ValueError, distributed.CancelledError) as error:
+        raise FacetracksError(f"No answer from the Dask scheduler at {context.scheduler}: {error}") from error
