@@ -16,6 +16,7 @@ from facetracks.store.cast import Cast
 from facetracks.store.corrections import Corrections
 from facetracks.store.results import Result
 from facetracks.store.stages import Store
+from facetracks.text import read_cast_list
 
 DEFAULT_OUT = "facetracks-out"
 
@@ -68,6 +69,4 @@ def _check_inputs(path: Path, library: Library, saved_casts: dict[Path, Cast], c
     Corrections(out).read()
     context.problems.extend(library.problems)
     for cast_list in {episode.cast_list for episode in library.episodes if episode.cast_list}:
-        from facetracks.text import read_cast_list  # Slow to import, and most runs have no cast list.
-
         context.cast_lists[cast_list] = read_cast_list(cast_list)

@@ -1,6 +1,7 @@
 """The `facetracks` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
 import logging
+import sys
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from facetracks.cli.models import models
 from facetracks.cli.render import render
 from facetracks.cli.review import review
 from facetracks.cli.run import run
-from facetracks.cli.terminal import say
+from facetracks.cli.terminal import plain, say
 from facetracks.core.errors import FacetracksError, describe_bug, log
 
 
@@ -46,7 +47,7 @@ def _describe(error: Exception) -> str:
 
 class _ToTerminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(self.format(record))
+        print(plain(self.format(record)), file=sys.stderr)  # The progress bars redirect `sys.stderr` to above them.
 
 
 def _show_log(ctx: click.Context, option: click.Parameter, verbose: bool) -> None:

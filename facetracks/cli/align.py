@@ -5,11 +5,13 @@ from pathlib import Path
 
 import click
 
+from facetracks.cli.terminal import PATH
+
 
 @click.command()
-@click.argument("subtitles", type=click.Path(path_type=Path))
-@click.argument("transcript", type=click.Path(path_type=Path), required=False)
-@click.option("--cast-list", type=click.Path(path_type=Path), help="A cast.toml: names, aliases and who to ignore.")
+@click.argument("subtitles", type=PATH)
+@click.argument("transcript", type=PATH, required=False)
+@click.option("--cast-list", type=PATH, help="A cast.toml: names, aliases and who to ignore.")
 @click.option("--stream", type=click.IntRange(0), help="SUBTITLES is a video: read its text stream of this index.")
 @click.option("--fps", type=click.FloatRange(1, 1000), help="Frame rate for subtitles that count frames [23.976].")
 def align(

@@ -7,13 +7,11 @@ import click
 import facetracks
 from facetracks.cli.progress import showing_progress
 from facetracks.cli.summary import print_summary
-from facetracks.cli.terminal import say
+from facetracks.cli.terminal import PATH, say
 
 
 @click.command()
-@click.option(
-    "--out", type=click.Path(path_type=Path), default="facetracks-demo", show_default=True, help="A new folder."
-)
+@click.option("--out", type=PATH, default="facetracks-demo", show_default=True, help="A new folder.")
 def demo(out: Path) -> None:
     """Draw a short episode, name its faces and score the result. Needs no download."""
     say(f"Drawing an episode in {out / 'episode'}, and naming its faces with the classic front end.")

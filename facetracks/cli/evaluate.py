@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import facetracks
-from facetracks.cli.terminal import print_table, say
+from facetracks.cli.terminal import PATH, print_table, say
 
 if TYPE_CHECKING:
     from facetracks.output.evaluation import Evaluation
 
-_PATH = click.Path(path_type=Path)
 _MAX_MATRIX_NAMES = 16  # Past this, a matrix is wider than a terminal, and the confusions are listed instead.
 _MAX_EPISODE_COLUMNS = 3
 
@@ -21,9 +20,9 @@ def takes_out_and_truth(command: Callable[..., None]) -> Any:
     """OUT, `--truth` and `--json`. An option takes one value, so the files after the first come as `more_truth`."""
     for decorate in (
         click.option("--json", "as_json", is_flag=True, help="Print everything as JSON."),
-        click.option("--truth", metavar="FILE...", type=_PATH, multiple=True, help="<episode>.truth.csv, or folders."),
-        click.argument("more_truth", metavar="", type=_PATH, nargs=-1),
-        click.argument("out", type=_PATH),
+        click.option("--truth", metavar="FILE...", type=PATH, multiple=True, help="<episode>.truth.csv, or folders."),
+        click.argument("more_truth", metavar="", type=PATH, nargs=-1),
+        click.argument("out", type=PATH),
     ):
         command = decorate(command)
     return command

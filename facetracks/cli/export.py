@@ -6,13 +6,13 @@ import click
 
 import facetracks
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import plain, say
+from facetracks.cli.terminal import PATH, plain, say
 from facetracks.output.exports import FORMATS
 from facetracks.output.exports.written import Written
 
 
 @click.command()
-@click.argument("out", type=click.Path(path_type=Path), default="facetracks-out")
+@click.argument("out", type=PATH, default="facetracks-out")
 @click.option(
     "--format",
     "formats",

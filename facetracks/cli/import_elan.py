@@ -5,15 +5,13 @@ from pathlib import Path
 import click
 
 import facetracks
-from facetracks.cli.terminal import plain, say
+from facetracks.cli.terminal import PATH, plain, say
 from facetracks.core.nouns import clock
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command("import-elan")
-@click.argument("out", type=_PATH)
-@click.argument("files", metavar="FILE.eaf...", type=_PATH, nargs=-1, required=True)
+@click.argument("out", type=PATH)
+@click.argument("files", metavar="FILE.eaf...", type=PATH, nargs=-1, required=True)
 def import_elan(out: Path, files: tuple[Path, ...]) -> None:
     """Take names that were changed in ELAN as corrections, and name the show again."""
     imported = facetracks.import_elan(out, files)

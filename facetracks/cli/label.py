@@ -5,10 +5,12 @@ from pathlib import Path
 
 import click
 
+from facetracks.cli.terminal import PATH
+
 
 @click.command()
-@click.argument("boxes", metavar="BOXES.csv", type=click.Path(path_type=Path))
-@click.argument("speech", metavar="SPEECH.csv", type=click.Path(path_type=Path))
+@click.argument("boxes", metavar="BOXES.csv", type=PATH)
+@click.argument("speech", metavar="SPEECH.csv", type=PATH)
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),

@@ -6,10 +6,11 @@ import click
 
 import facetracks
 from facetracks.cli.progress import showing_progress
+from facetracks.cli.terminal import PATH
 
 
 @click.command()
-@click.option("--models", "folder", metavar="DIR", type=click.Path(path_type=Path), help="Keep them in this folder.")
+@click.option("--models", "folder", metavar="DIR", type=PATH, help="Keep them in this folder.")
 def models(folder: Path | None) -> None:
     """Download and check the networks, and print their folder.
 

@@ -8,19 +8,17 @@ import click
 import facetracks
 from facetracks.cli.export import finish
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import Time
-
-_PATH = click.Path(path_type=Path)
+from facetracks.cli.terminal import PATH, Time
 
 
 @click.command()
-@click.argument("out", type=_PATH, default="facetracks-out")
+@click.argument("out", type=PATH, default="facetracks-out")
 @click.option("--episode", metavar="NAME", help="Only this episode; a part of its name, such as S01E02, is enough.")
 @click.option("--character", metavar="NAME", help="Only the stretches that show this character.")
 @click.option("--start", type=Time(), help="Begin here in each video: seconds, or M:SS.")
 @click.option("--end", type=Time(), help="Stop here in each video.")
 @click.option("--max-height", metavar="PIXELS", type=click.IntRange(2), help="Shrink a taller picture to this.")
-@click.option("--font", "fonts", metavar="FILE", type=_PATH, multiple=True, help="Try this font first for names.")
+@click.option("--font", "fonts", metavar="FILE", type=PATH, multiple=True, help="Try this font first for names.")
 def render(out: Path, **options: Any) -> None:
     """Write the video with named boxes and its sound, under OUT, and print the paths."""
     if options["end"] is not None and options["end"] <= (options["start"] or 0):

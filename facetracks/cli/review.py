@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
-from facetracks.cli.terminal import say
+from facetracks.cli.terminal import PATH, say
 
 
 @click.command()
-@click.argument("out", type=click.Path(path_type=Path))
+@click.argument("out", type=PATH)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Listen on this port of 127.0.0.1 [a free one].")
 @click.option("--browser/--no-browser", default=None, help="Open the page [if run from a terminal].")
 def review(out: Path, port: int, browser: bool | None) -> None:

@@ -8,28 +8,26 @@ import click
 import facetracks
 from facetracks.cli.progress import showing_progress
 from facetracks.cli.summary import print_pairings, print_summary
-from facetracks.cli.terminal import Time
+from facetracks.cli.terminal import PATH, Time
 from facetracks.core.errors import FacetracksError
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command()
-@click.argument("path", type=_PATH)
-@click.option("--out", type=_PATH, default="facetracks-out", show_default=True, help="Where results go.")
-@click.option("--models", metavar="DIR", type=_PATH, help="A folder that holds the networks [$FACETRACKS_MODELS].")
+@click.argument("path", type=PATH)
+@click.option("--out", type=PATH, default="facetracks-out", show_default=True, help="Where results go.")
+@click.option("--models", metavar="DIR", type=PATH, help="A folder that holds the networks [$FACETRACKS_MODELS].")
 @click.option("--front-end", type=click.Choice(["neural", "classic"]), help="classic needs no networks, and errs more.")
 @click.option("--speaking", type=click.Choice(["network", "lips"]), help="How to tell who speaks [network].")
-@click.option("--config", metavar="FILE", type=_PATH, help="Settings as TOML. Options given here override them.")
-@click.option("--subtitles", metavar="FILE", type=_PATH, help="Use these subtitles. For one video.")
-@click.option("--transcript", metavar="FILE", type=_PATH, help="Use this transcript. For one video.")
+@click.option("--config", metavar="FILE", type=PATH, help="Settings as TOML. Options given here override them.")
+@click.option("--subtitles", metavar="FILE", type=PATH, help="Use these subtitles. For one video.")
+@click.option("--transcript", metavar="FILE", type=PATH, help="Use this transcript. For one video.")
 @click.option(
     "--sound-track", metavar="N|LANGUAGE", help="Listen to this track, not the one in the subtitles' language."
 )
 @click.option("--start", type=Time(), help="Begin here in each video: seconds, or M:SS.")
 @click.option("--end", type=Time(), help="Stop here in each video.")
-@click.option("--cast", metavar="FILE", type=_PATH, help="Also name faces from a cast that --save-cast wrote.")
-@click.option("--save-cast", metavar="FILE", type=_PATH, help="Save the learnt cast, to name other videos with.")
+@click.option("--cast", metavar="FILE", type=PATH, help="Also name faces from a cast that --save-cast wrote.")
+@click.option("--save-cast", metavar="FILE", type=PATH, help="Save the learnt cast, to name other videos with.")
 @click.option("--jobs", type=click.IntRange(1), help="Use at most this many cores [all].")
 @click.option("--scheduler", metavar="ADDRESS", help="Decode the videos on this Dask cluster.")
 @click.option("--dry-run", is_flag=True, help="Only print what would be paired with what, and why.")

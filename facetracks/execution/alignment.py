@@ -1,12 +1,9 @@
-"""Each episode's script: who speaks when, on the video's clock, with one spelling for each character of the show.
-
-The text and sound packages take half a second to import, so they are imported only when a script is not stored.
-"""
+"""Each episode's script: who speaks when, on the video's clock, with one spelling for each character of the show."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from facetracks.core.errors import InputError
+from facetracks.core.errors import InputError, log
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Episode, Speech
 from facetracks.core.progress import Progress
@@ -14,6 +11,8 @@ from facetracks.execution.context import RunContext, Show
 from facetracks.execution.examples import Examples
 from facetracks.store.record import EpisodeRecord, RunRecord, ShowRecord, VideoInfo, speech_to_json
 from facetracks.store.stages import content_digest, stage_key
+from facetracks.text import TranscriptMismatch, align, matched_share, read_subtitles, read_transcript, unify_speakers
+from facetracks.text.alignment import MIN_MATCHED_SHARE
 
 _MAX_OTHER_VIDEOS = 50  # How many other episodes a refused transcript is tried on.
 
@@ -32,6 +31,7 @@ def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: 
     """Store every episode's script. An episode whose texts cannot be used gets an empty one."""
     run = RunRecord(context.settings, [], {}, context.problems)
     for name, show in shows.items():
+        log.info("Aligning the texts of %s", name)
         keys, texts = zip(*(_aligned(episode, info, show, context) for episode, info in show), strict=True)
         script_keys, merges = _store_scripts(show, keys, texts, examples[name], context)
         run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges))
@@ -44,8 +44,7 @@ def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: 
 
 def align_episode(episode: Episode, features: EpisodeFeatures) -> AlignedText:
     """Give the subtitles their speakers, and move them onto the sound. Raises InputError for unusable texts."""
-    from facetracks.sound import Sound, TimeCorrection, find_time_correction
-    from facetracks.text import align, read_subtitles, read_transcript
+    from facetracks.sound import Sound, TimeCorrection, find_time_correction  # Slow, and a second run needs none.
 
     assert episode.subtitles
     subtitles = read_subtitles(episode.subtitles, stream=episode.subtitle_stream, fps=features.fps)
@@ -65,7 +64,7 @@ def align_episode(episode: Episode, features: EpisodeFeatures) -> AlignedText:
 def _aligned(episode: Episode, video_info: VideoInfo, show: Show, context: RunContext) -> tuple[str, AlignedText]:
     """The episode's aligned text, stored or new, and its key. The key is empty if there is no usable text."""
 
-    def align() -> AlignedText:
+    def compute() -> AlignedText:
         context.progress(Progress(episode.name, "aligning"))
         try:
             return align_episode(episode, video_info.features(context.store))
@@ -78,7 +77,7 @@ def _aligned(episode: Episode, video_info: VideoInfo, show: Show, context: RunCo
             paths = episode.subtitles, episode.transcript
             digests = [path and content_digest(path) for path in paths if path != episode.video]
             key = stage_key("aligned", video_info.features_key, paths, digests, episode.subtitle_stream)
-            text = context.store.remember_json(key, align, AlignedText)
+            text = context.store.remember_json(key, compute, AlignedText)
     except InputError as error:
         context.problems.append(_with_better_fit(error, episode, show))
         return "", text
@@ -96,8 +95,6 @@ def _store_scripts(
     show_key = stage_key("script", keys, cast_list and content_digest(cast_list), known_names)
     if (stored := store.load_json(show_key)) and all(map(store.has, stored[0])):
         return stored
-    from facetracks.text import unify_speakers
-
     speech = {str(number): text.speech for number, text in enumerate(texts)}
     speech, merges = unify_speakers(speech, context.cast_lists.get(cast_list), known_names)
     scripts = [speech_to_json(lines) for lines in speech.values()]
@@ -120,9 +117,6 @@ def _missing_text(episode: Episode, text: AlignedText, show: Show) -> str | None
 
 def _with_better_fit(error: InputError, episode: Episode, show: Show) -> InputError:
     """For a transcript that does not match its subtitles, adds which episode of the show it does match."""
-    from facetracks.text import TranscriptMismatch, matched_share, read_subtitles, read_transcript
-    from facetracks.text.alignment import MIN_MATCHED_SHARE
-
     if not (isinstance(error, TranscriptMismatch) and episode.transcript):
         return error
     transcript = read_transcript(episode.transcript)

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Episode
@@ -13,9 +12,7 @@ from facetracks.execution.jobs import JobConfig
 from facetracks.networks.downloads import find_networks, networks_for
 from facetracks.store.record import VideoInfo
 from facetracks.store.stages import Store
-
-if TYPE_CHECKING:
-    from facetracks.text import CastList
+from facetracks.text import CastList
 
 Show = list[tuple[Episode, VideoInfo]]  # The episodes of one show whose tracks have been extracted.
 
@@ -29,7 +26,7 @@ class RunContext:
     scheduler: str | None
     progress: Listener
     problems: list[InputError] = field(default_factory=list)  # Each stage adds the input that it could not use.
-    cast_lists: "dict[Path | None, CastList]" = field(default_factory=dict)  # By the path of each cast.toml.
+    cast_lists: dict[Path | None, CastList] = field(default_factory=dict)  # By the path of each cast.toml.
 
     def job_config(self) -> JobConfig:
         """For a worker that has all the run's cores. Downloads the networks if they are missing."""

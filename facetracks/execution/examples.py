@@ -1,28 +1,32 @@
 """A show's named example faces: those of a saved cast, and the photos in its `cast/<Name>/` folders."""
 
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from facetracks.core.arrays import unit
-from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.errors import InputError
 from facetracks.evidence.table import face_traits
 from facetracks.execution.context import RunContext, Show
 from facetracks.execution.jobs import JobConfig, watcher_for
-from facetracks.execution.worker import Worker, as_problem
+from facetracks.execution.worker import Worker, result_or_problem
 from facetracks.store.cast import Cast
 from facetracks.store.stages import Store, stage_key
-
-if TYPE_CHECKING:
-    from facetracks.text import CastList
+from facetracks.text import CastList
+from facetracks.text.names import name_key
 
 MAX_PHOTOS = 20_000
 _PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".avif", ".heic"}
 
 Examples = dict[str, Cast]  # By the key that each is stored under.
+
+
+@dataclass(frozen=True)
+class _Photos:
+    cast: Cast
+    faults: np.ndarray  # The place and the cause for each photo that could not be used.
 
 
 def example_faces(show: Show, saved: dict[Path, Cast], context: RunContext) -> Examples:
@@ -35,7 +39,7 @@ def example_faces(show: Show, saved: dict[Path, Cast], context: RunContext) -> E
             context.problems.append(InputError(source, f"cannot be compared with {kind} descriptors"))
         elif cast:
             casts.append(cast)
-    return _stored(casts, context.cast_lists.get(episode.cast_list), context.store) if casts else {}
+    return _stored(casts, context.cast_lists.get(episode.cast_list, CastList()), context.store) if casts else {}
 
 
 def _photographed_cast(folder: Path, context: RunContext) -> Cast | None:
@@ -46,26 +50,22 @@ def _photographed_cast(folder: Path, context: RunContext) -> Cast | None:
         context.problems.append(InputError(folder, f"holds {len(places):,} photos, over the limit of {MAX_PHOTOS:,}"))
     if not 0 < len(places) <= MAX_PHOTOS:
         return None
-    store = context.store
-    key = stage_key("photos", context.settings.vision, places, [store.digest(folder / place) for place in places])
-    cast, faults = store.load(key, Cast), store.load_json(f"{key}-faults")
-    if cast is None or faults is None:
-        try:
-            with closing(Worker()) as worker:
-                cast, faults = worker.call(_describe_photos, folder, places, context.job_config())
-        except FacetracksError:
-            raise
-        except Exception as error:
-            context.problems.append(as_problem(error, folder))
-            return None
-        store.save(key, cast)
-        store.save_json(f"{key}-faults", faults)
-    context.problems.extend(InputError(folder / place, cause) for place, cause in faults)
-    return cast
+
+    def describe() -> _Photos:
+        with closing(Worker()) as worker:
+            return worker.call(_describe_photos, folder, places, context.job_config())
+
+    digests = [context.store.digest(folder / place) for place in places]
+    key = stage_key("photos", context.settings.vision, places, digests)
+    photos = result_or_problem(lambda: context.store.remember(key, _Photos, describe), folder)
+    if isinstance(photos, InputError):
+        context.problems.append(photos)
+        return None
+    context.problems.extend(InputError(folder / place, cause) for place, cause in photos.faults.tolist())
+    return photos.cast
 
 
-def _describe_photos(folder: Path, places: list[Path], config: JobConfig) -> tuple[Cast, list[tuple[str, str]]]:
-    """Runs in a worker. Also returns each photo that could not be used, with the cause."""
+def _describe_photos(folder: Path, places: list[Path], config: JobConfig) -> _Photos:
     from facetracks.vision.photos import describe_photo  # Slow to import, and only workers need them.
     from facetracks.vision.views import view_quality
 
@@ -80,17 +80,16 @@ def _describe_photos(folder: Path, places: list[Path], config: JobConfig) -> tup
         descriptors.append(unit(descriptor))
         traits.append((np.linalg.norm(descriptor), view_quality(face), abs(face.turn), face.box[3]))
     rows = face_traits(*np.array(traits).reshape(-1, 4).T)
-    return Cast(config.settings.front_end, np.array(names, str), np.array(descriptors, np.float32), rows), faults
+    cast = Cast(config.settings.front_end, np.array(names, str), np.array(descriptors, np.float32), rows)
+    return _Photos(cast, np.array(faults, str))
 
 
-def _stored(casts: list[Cast], cast_list: "CastList | None", store: Store) -> Examples:
+def _stored(casts: list[Cast], cast_list: CastList, store: Store) -> Examples:
     """Store the casts with one spelling for each name: the cast list's, or else the first."""
-    from facetracks.text.names import name_key  # Slow to import, and most runs have no examples.
-
     examples: Examples = {}
     spellings: dict[str, str] = {}
     for cast in casts:
-        listed = [cast_list.resolve(name) or "" if cast_list else name for name in cast.name.tolist()]
+        listed = [cast_list.resolve(name) or "" for name in cast.name.tolist()]
         names = np.array([name and spellings.setdefault(name_key(name), name) for name in listed], str)
         if (kept := names != "").any():
             cast = replace(cast, name=names[kept], descriptor=cast.descriptor[kept], traits=cast.traits[kept])

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from facetracks.core.errors import FacetracksError, InputError, log
@@ -13,10 +14,9 @@ from facetracks.core.nouns import Episode
 from facetracks.core.progress import Progress
 from facetracks.execution.context import RunContext, Show
 from facetracks.execution.jobs import JobConfig, extract_episode, stored_video_info
-from facetracks.execution.worker import Worker, as_problem, map_in_workers, report_progress
+from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
 from facetracks.store.record import VideoInfo
 
-_Outcome = VideoInfo | InputError
 _Finished = Generator[tuple[Episode, Future], None, None]
 _CORES_PER_VIDEO = 2  # Decoding and the networks each keep about one core busy.
 _SCHEDULER_SECONDS = 10
@@ -25,12 +25,13 @@ _dask_thread = threading.local()
 
 def extract_tracks(episodes: list[Episode], context: RunContext) -> dict[str, Show]:
     """The episodes that could be read, by show. Raises FacetracksError if there is none."""
-    outcomes = {episode: _stored(episode, context) for episode in episodes}
+    stored = partial(stored_video_info, settings=context.settings.vision, store=context.store)
+    outcomes = {episode: result_or_problem(partial(stored, episode), episode.video) for episode in episodes}
     if waiting := [episode for episode in episodes if outcomes[episode] is None]:
         log.info("Decoding %d of %d episodes", len(waiting), len(episodes))
         with closing((_on_cluster if context.scheduler else _locally)(waiting, context)) as finished:
             for episode, future in finished:
-                outcomes[episode] = _outcome(episode, future)
+                outcomes[episode] = result_or_problem(future.result, episode.video)
                 context.progress(Progress(episode.name, "watching", finished=True))
     shows, problems = _by_show(outcomes, context.problems), context.problems
     if not shows:
@@ -38,25 +39,7 @@ def extract_tracks(episodes: list[Episode], context: RunContext) -> dict[str, Sh
     return shows
 
 
-def _stored(episode: Episode, context: RunContext) -> _Outcome | None:
-    try:
-        return stored_video_info(episode, context.settings.vision, context.store)
-    except InputError as error:
-        return error
-
-
-def _outcome(episode: Episode, future: Future) -> _Outcome:
-    try:
-        return future.result()
-    except InputError as error:
-        return error
-    except FacetracksError:
-        raise  # Such as a full disk, which would fail the other episodes too.
-    except Exception as error:
-        return as_problem(error, episode.video)
-
-
-def _by_show(outcomes: dict[Episode, _Outcome | None], problems: list[InputError]) -> dict[str, Show]:
+def _by_show(outcomes: dict[Episode, VideoInfo | InputError | None], problems: list[InputError]) -> dict[str, Show]:
     shows: dict[str, Show] = defaultdict(list)
     for episode, outcome in outcomes.items():
         if isinstance(outcome, InputError):

@@ -1,6 +1,7 @@
 """A child process for work on pixels, so that a decoder's crash fails one episode and Ctrl-C need not wait.
 
 loky runs the calls. A crash fails every call of a loky executor, so each worker is an executor of one process.
+loky is imported on first use, because a run that decodes nothing would take a tenth longer with it.
 """
 
 import logging
@@ -9,16 +10,14 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
-from loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
-
-from facetracks.core.errors import InputError, describe_bug, log
+from facetracks.core.errors import FacetracksError, InputError, describe_bug, log
 from facetracks.core.progress import Listener, Progress, ignore
 
 _POLL_SECONDS = 0.1
@@ -37,11 +36,13 @@ class Worker:
 
     def __init__(self, progress: Listener = ignore) -> None:
         self._progress = progress
-        self._executor: ProcessPoolExecutor | None = None
+        self._executor: Any = None
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        from loky import ProcessPoolExecutor
+
         if self._executor:
-            with suppress(TerminatedWorkerError):
+            with suppress(BrokenExecutor):
                 return self._executor.submit(function, *arguments)
             self.close()
         multiprocessing.current_process().daemon = False  # Dask's workers are daemons, which may not have children.
@@ -56,14 +57,13 @@ class Worker:
 
     def relay(self) -> None:
         """Pass on the progress and the log records that the child has sent."""
-        while True:
-            try:
-                if not self._pipe.poll():
-                    return
-                message = self._pipe.recv()
-            except (EOFError, OSError):
-                return  # The child crashed, which its future reports.
+        for message in self._received():
             self._progress(message) if isinstance(message, Progress) else log.handle(message)
+
+    def _received(self) -> Iterator[Any]:
+        with suppress(EOFError, OSError):  # The child crashed, which its future reports.
+            while self._pipe.poll():
+                yield self._pipe.recv()
 
     def close(self) -> None:
         if self._executor:
@@ -98,13 +98,22 @@ def _next_finished(running: dict[Future, Worker]) -> Future:
             return finished.pop()
 
 
-def as_problem(error: Exception, path: Path) -> InputError:
-    """The problem to report when a worker's call on `path` crashed or met a bug. The traceback is its cause."""
-    log.info("The work on %s failed", path, exc_info=error)
-    crashed = isinstance(error, TerminatedWorkerError)
-    problem = InputError(path, "the process that read it crashed or was killed" if crashed else describe_bug(error))
-    problem.__cause__ = error
-    return problem
+def result_or_problem(get_result: Callable[[], _Item], path: Path) -> _Item | InputError:
+    """A crash or a bug in the work on `path` becomes a problem of that path alone, with the error as its cause."""
+    try:
+        return get_result()
+    except InputError as problem:
+        return problem
+    except FacetracksError:
+        raise  # Such as a full disk, which would fail all other work too.
+    except Exception as error:
+        from loky.process_executor import TerminatedWorkerError
+
+        log.info("The work on %s failed", path, exc_info=error)
+        crashed = isinstance(error, TerminatedWorkerError)
+        failure = InputError(path, "the process that read it crashed or was killed" if crashed else describe_bug(error))
+        failure.__cause__ = error
+        return failure
 
 
 @contextmanager

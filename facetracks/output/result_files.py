@@ -13,6 +13,7 @@ from facetracks.output.report import REPORT_FILE, STUDY_FILES
 from facetracks.store.record import RunRecord
 from facetracks.store.results import EpisodeResult, FaceBox, Result
 from facetracks.store.stages import Store, stage_key
+from facetracks.text import write_speech
 
 _TABLES = ("faces.csv", "tracks.csv", "speech.csv")
 
@@ -64,8 +65,6 @@ def csv_file(path: Path) -> Iterator[TextIO]:
 
 
 def _write_tables(episode: EpisodeResult) -> None:
-    from facetracks.text import write_speech  # Slow to import, and a second run writes nothing.
-
     with csv_file(episode.folder / "faces.csv") as file:
         write_table(file, FaceBox._fields, ((f"{face.time:.3f}", *face[1:]) for face in episode.faces()))
     with csv_file(episode.folder / "tracks.csv") as file:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import av
-import pysubs2
 from av.stream import Disposition, Stream
 
 from facetracks.core.errors import InputError
@@ -54,6 +53,8 @@ def _choose(path: Path, streams: list[Stream], index: int | None) -> Stream:
 
 def _texts(packet: av.Packet) -> list[tuple[str, str]]:
     """The actor and the text of each subtitle in a packet."""
+    import pysubs2  # Slow to import, and a second run reads no subtitles.
+
     if packet.stream.codec_context.name == "webvtt":  # Its decoder drops the voices.
         return [("", bytes(packet).decode(errors="replace"))]
     # FFmpeg decodes every text format to ASS: order, layer, style, actor, three margins, effect, text.

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pysrt
-import pysubs2
 
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
@@ -133,6 +132,8 @@ def _cue_body(lines: list[str], is_vtt: bool, *, is_last: bool) -> tuple[list[st
 
 
 def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[Cue], list[str]]:
+    import pysubs2  # Slow to import, and a second run reads no subtitles.
+
     states_rate = re.match(r"\s*\{[01]\}\{[01]\}(\d+(?:[.,]\d+)?)\s*\n", text)
     if states_rate and float(states_rate[1].replace(",", ".")) > 0:
         fps, text = float(states_rate[1].replace(",", ".")), text[states_rate.end() :]

@@ -13,7 +13,7 @@ from loky.process_executor import TerminatedWorkerError
 
 from facetracks.core.errors import InputError, log
 from facetracks.core.progress import Progress
-from facetracks.execution.worker import Worker, as_problem, map_in_workers, report_progress
+from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
 
 
 def act(action):
@@ -38,9 +38,8 @@ def test_a_worker_reports_each_kind_of_ending_and_carries_on(capfd):
 
 def test_a_bug_is_called_ours_and_keeps_its_traceback_and_log(caplog, capfd):
     caplog.set_level(logging.DEBUG, "facetracks")
-    with closing(Worker()) as worker, pytest.raises(ZeroDivisionError) as caught:
-        worker.call(act, 0)
-    problem = as_problem(caught.value, Path("a.mkv"))
+    with closing(Worker()) as worker:
+        problem = result_or_problem(lambda: worker.call(act, 0), Path("a.mkv"))
     assert "error in facetracks (ZeroDivisionError" in problem.cause and "--verbose" in problem.cause
     assert "1 / action" in "".join(traceback.format_exception(problem))
     assert "Acting on 0" in caplog.text and "1 / action" in caplog.text

@@ -15,6 +15,10 @@ from facetracks.core.errors import InputError
 from facetracks.output.exports.spelling import one_line
 from facetracks.output.matplotlib_home import keep_matplotlib_in_cache
 
+keep_matplotlib_in_cache()
+
+from matplotlib import font_manager, ft2font, get_data_path  # noqa: E402
+
 _FONT_PACKAGES = (  # The `fonts` extra.
     "noto_cjk_sans_jp_regular",
     "fontpkg_noto_sans_arabic",
@@ -28,9 +32,6 @@ class Lettering:
     """Chooses fonts for each name by their glyphs: the user's first, then the packaged ones, then the system's."""
 
     def __init__(self, fonts: Sequence[Path] = ()) -> None:
-        keep_matplotlib_in_cache()
-        from matplotlib import get_data_path
-
         for font in fonts:
             if _open(str(font)) is None:
                 raise InputError(font, "is not a TrueType or OpenType font" if font.is_file() else "no such file")
@@ -39,15 +40,13 @@ class Lettering:
 
     def draw(self, name: str, size_pixels: int) -> tuple[np.ndarray, int]:
         """The ink, from 0 to 255, and the row of its baseline. A character without a font is drawn as `[U+1234]`."""
-        from matplotlib.font_manager import get_font
-
         text = unicodedata.normalize("NFC", one_line(name))
         text = text if len(text) <= _MAX_CHARACTERS else f"{text[:_MAX_CHARACTERS]}…"
         paths, missing = self._choose(text)
         if missing:
             self.missing[name] = "".join(sorted(missing))
             text = "".join(f"[U+{ord(letter):04X}]" if letter in missing else letter for letter in text)
-        font = get_font([*paths, *self._own])
+        font = font_manager.get_font([*paths, *self._own])
         font.set_size(size_pixels, 72)
         font.set_text(text)
         font.draw_glyphs_to_bitmap()
@@ -83,10 +82,8 @@ def _is_invisible(letter: str) -> bool:
 
 
 def _open(path: str) -> Any:
-    from matplotlib.ft2font import FT2Font
-
     try:
-        font = FT2Font(path)
+        font = ft2font.FT2Font(path)
     except (OSError, RuntimeError):
         return None
     return font if font.scalable else None
@@ -108,10 +105,9 @@ def _packaged_fonts() -> Iterator[str]:
 
 def _system_fonts() -> list[str]:
     """Plain sans-serif faces first."""
-    from matplotlib.font_manager import findSystemFonts
 
     def rank(path: str) -> tuple[bool, bool, str]:
         name = Path(path).name.lower()
         return any(word in name for word in ("bold", "italic", "oblique", "thin", "light")), "sans" not in name, path
 
-    return sorted(findSystemFonts(), key=rank)
+    return sorted(font_manager.findSystemFonts(), key=rank)
