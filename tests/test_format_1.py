@@ -89,6 +89,6 @@ def test_evaluate(out):
 def test_the_cast_names_a_video_without_texts(demo_episode, tmp_path):
     (tmp_path / "videos").mkdir()
     video = shutil.copy(demo_episode / VIDEO, tmp_path / "videos")
-    settings = facetracks.Settings().changed(vision={"front_end": "classic", "end": 6})
+    settings = facetracks.Settings().changed(vision={"front_end": "classic", "start": 7.8, "end": 11.9})
     result = facetracks.identify(video, tmp_path / "out", settings=settings, cast=FIXTURE / "demo.cast")
-    assert not result.problems and {"Ada", "Bruno"} <= set(result.screen_time())
+    assert not result.problems and {"Cleo", "Des"} <= set(result.screen_time())
