@@ -5,30 +5,38 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetracks.core.arrays import pair_dots, unit
+from facetracks.evidence.cues import Cues, weighted
+from facetracks.evidence.table import LOG_HEIGHT, LOG_LENGTH, TURN
+from facetracks.evidence.weights import RELIABILITY, USUAL_TRAITS
 
 # Between different people, SFace's cosines have about this mean and, once centred, this spread.
-_SFACE_MEAN, _SFACE_CHANCE = 0.15, 0.11
+_SFACE_MEAN, SFACE_IMPOSTOR_STD = 0.15, 0.11
 _SAMPLE = 1500
 _SLOPE_RIDGE = 50.0  # In people. Lower removes more of what pose and blur do, and some identity with it.
-_MAX_CHANCE = 0.17  # Thresholds are multiples of chance, and must stay below 1.
+_MAX_IMPOSTOR_STD = 0.17  # Cosine thresholds are multiples of it, and must stay below 1.
 # The usual spread of each trait: log length of the descriptor, log summed quality, turn, log height.
 _TRAIT_SCALES = np.array([0.3, 0.8, 0.15, 0.5], np.float32)
+RELIABILITY_RANGE = 0.1, 0.85
+
+
+def trait_cues(traits: np.ndarray) -> Cues:
+    return {"constant": np.ones(len(traits))} | dict(zip(USUAL_TRAITS, traits.T, strict=True))
 
 
 @dataclass(frozen=True)
 class FaceSpace:
-    traits: np.ndarray  # (n, 5): a one, then the traits in usual spreads from the median.
     centres: np.ndarray  # (n, d): the descriptor expected of anybody with each track's traits.
     vectors: np.ndarray  # (n, d), unit length.
-    chance: float  # The spread of cosines between different people.
+    reliability: np.ndarray  # The cosine expected between each vector and the mean of its person's.
+    impostor_std: float  # The spread of cosines between different people.
 
     @classmethod
     def fit(cls, descriptors: np.ndarray, traits: np.ndarray, kind: str, apart: np.ndarray) -> "FaceSpace":
         """`apart` are pairs known to be different people; they calibrate descriptors other than SFace's."""
-        traits = np.hstack(
-            [np.ones((len(traits), 1), np.float32), (traits - np.median(traits, axis=0)) / _TRAIT_SCALES]
-        )
-        traits = traits.clip(-3, 3)
+        standard = ((traits - np.median(traits, axis=0)) / _TRAIT_SCALES).clip(-3, 3)
+        if kind != "neural":  # The weights are SFace's, so other descriptors are only ranked against each other.
+            traits = standard * _TRAIT_SCALES + np.array(list(USUAL_TRAITS.values()))
+        reliability = weighted(trait_cues(traits), RELIABILITY).clip(*RELIABILITY_RANGE).astype(np.float32)
         rng = np.random.default_rng(0)
         rows = np.sort(rng.permutation(len(descriptors))[:_SAMPLE])
         sample = descriptors[rows]
@@ -43,15 +51,16 @@ class FaceSpace:
         mean = weights @ sample / weights.sum()
         # With few people, most of their mean is still their own; this much of it leaves them orthogonal.
         centre = mean * (1 - np.sqrt(max(0.0, 1 - shared / max(float(mean @ mean), 1e-9))))
-        causes = traits[:, [1, 3, 4]] - weights @ traits[rows][:, [1, 3, 4]] / weights.sum()
-        weighted = causes[rows].T * weights
-        slopes = np.linalg.solve(weighted @ causes[rows] + _SLOPE_RIDGE * np.eye(3), weighted @ (sample - mean))
+        causes = standard[:, [LOG_LENGTH, TURN, LOG_HEIGHT]]
+        causes -= weights @ causes[rows] / weights.sum()
+        design = causes[rows].T * weights
+        slopes = np.linalg.solve(design @ causes[rows] + _SLOPE_RIDGE * np.eye(3), design @ (sample - mean))
         centres = (centre + causes @ slopes.astype(np.float32)).astype(np.float32)
         vectors = unit(descriptors - centres)
         if kind == "neural":
-            return cls(traits, centres, vectors, _SFACE_CHANCE)
+            return cls(centres, vectors, reliability, SFACE_IMPOSTOR_STD)
         spread = 1.48 * float(np.median(np.abs(pair_dots(vectors, apart))))
-        return cls(traits, centres, vectors, min(max(spread, _SFACE_CHANCE), _MAX_CHANCE))
+        return cls(centres, vectors, reliability, min(max(spread, SFACE_IMPOSTOR_STD), _MAX_IMPOSTOR_STD))
 
 
 def _unlike_pairs(descriptors: np.ndarray, rng: np.random.Generator) -> np.ndarray:

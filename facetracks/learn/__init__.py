@@ -6,6 +6,7 @@ from facetracks.learn.clustering.kmeans import ConstrainedKMeans
 from facetracks.learn.clustering.scores import ClusterScores, score_clusters
 from facetracks.learn.metrics import GMML, ITML, KISSME, LDML, LMNN, METRICS, MMC, MetricLearner
 from facetracks.learn.pairs import dissimilar_pairs, similar_pairs
+from facetracks.learn.prototypes import PrototypeModel
 
 __all__ = [
     "GMML",
@@ -20,6 +21,7 @@ __all__ = [
     "ConstrainedKMeans",
     "JointClassifier",
     "MetricLearner",
+    "PrototypeModel",
     "dissimilar_pairs",
     "score_clusters",
     "similar_pairs",

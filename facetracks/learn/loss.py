@@ -1,11 +1,11 @@
-"""The joint loss and its gradient, from one pass. With P = softmax(X W), X (n, d) and W (d, classes):
+"""The joint loss and its gradient, from one pass. With P = softmax(scores), both (rows, classes):
 
-    labelled     sum of weight * -log((1 - noise) * sum_{k in S} P_k + noise * |S| / classes),  S: a row's candidates
+    labelled     sum of weight * -log(sum_k P_k L_k)         L: the likelihood of a row's label, candidates or hints
     entropy      sum of weight * -sum_k P_k log P_k
-    cannot_link  sum of weight * -log(1 - sum_k P_ak P_bk)
-    must_link    sum of weight * -log(sum_k P_ak P_bk)
+    cannot_link  sum of weight * -log(doubt + (1 - doubt) (1 - sum_k P_ak P_bk))
+    must_link    sum of weight * -log(doubt + (1 - doubt) sum_k P_ak P_bk)
 
-The products keep the precision of X; sums over rows are float64.
+Label noise mixes each L with its own mean. The products keep the precision of the scores; sums over rows are float64.
 """
 
 import numpy as np
@@ -15,44 +15,31 @@ from facetracks.learn.targets import AMBIGUOUS, Targets
 
 BLOCK_SCORES = 2**17  # Scores handled at once: larger blocks leave the processor's cache.
 LOWEST_LOG = -35.0  # Products of smaller probabilities are subnormal in float32, and many times slower.
-LINK_DOUBT = 1e-4  # The least probability of a link: it bounds what a wrong link costs and what rounding can do.
 
 
-def joint_loss(
-    weights: np.ndarray, X: np.ndarray, targets: Targets, label_noise: float = 0
-) -> tuple[dict[str, float], np.ndarray]:
-    """Each term's value, and the gradient of their sum with respect to `weights`."""
+def joint_loss(scores: np.ndarray, targets: Targets, label_noise: float = 0) -> tuple[dict[str, float], np.ndarray]:
+    """Each term's value, and the gradient of their sum with respect to `scores`, which are overwritten."""
     terms = dict.fromkeys(("labelled", "entropy", "cannot_link", "must_link"), 0.0)
-    weights, gradient = weights.astype(X.dtype), np.zeros(weights.shape)
-    row_blocks = blocks(len(X), max(BLOCK_SCORES // targets.n_classes, 64))
-    linked = len(targets.links) > 0
-    # A link joins rows of different blocks, so links need all of P before any slope is complete.
-    probabilities, slopes = np.empty((2, len(X) if linked else 0, targets.n_classes), X.dtype)
-    for block in row_blocks:
-        log_p, p = softmax_in_place(X[block] @ weights)
+    gradient = np.empty_like(scores)
+    for block in blocks(len(scores), max(BLOCK_SCORES // targets.n_classes, 64)):
+        log_p, p = softmax_in_place(scores[block])
         entropy, slope = _entropy_term(log_p, p, targets.entropy_weight[block])
         terms["entropy"] += entropy
         if (weight := targets.label_weight[block]).any():
             terms["labelled"] += float(weight @ _labelled_term(log_p, p, targets, block, label_noise, slope))
-        if linked:
-            probabilities[block], slopes[block] = p, slope
-        else:
-            gradient += X[block].T @ slope
-    if linked:
-        agreement = pair_products(probabilities, targets.links)
-        holds = LINK_DOUBT + (1 - LINK_DOUBT) * np.where(targets.must, agreement, 1 - agreement)
-        costs = -targets.link_weight * np.log(holds)
+        scores[block], gradient[block] = p, slope
+    if len(targets.links):
+        costs = _link_terms(scores, targets, gradient)
         terms["must_link"], terms["cannot_link"] = float(costs[targets.must].sum()), float(costs[~targets.must].sum())
-        pulls = np.where(targets.must, -1, 1) * (1 - LINK_DOUBT) * targets.link_weight / holds
-        graph = adjacency(targets.links, len(X), pulls.astype(X.dtype))
-        for block in row_blocks:
-            p = probabilities[block]
-            slope = (graph[block] if len(row_blocks) > 1 else graph) @ probabilities
-            slope -= np.vecdot(slope, p)[:, None]
-            slope *= p
-            slope += slopes[block]
-            gradient += X[block].T @ slope
     return terms, gradient
+
+
+def linear_loss(
+    weights: np.ndarray, X: np.ndarray, targets: Targets, label_noise: float = 0
+) -> tuple[dict[str, float], np.ndarray]:
+    """The joint loss of the scores X W, and its gradient with respect to W."""
+    terms, gradient = joint_loss(X @ weights.astype(X.dtype), targets, label_noise)
+    return terms, (X.T @ gradient).astype(float)
 
 
 def row_losses(weights: np.ndarray, X: np.ndarray, targets: Targets, label_noise: float = 0) -> np.ndarray:
@@ -93,7 +80,8 @@ def _labelled_term(
     log_mass[sure] = log_p[sure, labels[sure]]
     if targets.candidates is not None:
         sets = targets.candidates[block][unsure]
-        allowed = np.where(sets, log_p[unsure], -np.inf)
+        with np.errstate(divide="ignore"):
+            allowed = log_p[unsure] + np.log(sets, dtype=p.dtype)
         best = allowed.max(axis=1)
         log_posterior, posterior = softmax_in_place(allowed)
         log_mass[unsure], set_size[unsure] = best - log_posterior.max(axis=1), sets.sum(axis=1)
@@ -107,3 +95,26 @@ def _labelled_term(
     if targets.candidates is not None:
         slope[unsure] -= trust[unsure, None] * posterior
     return -log_likelihood
+
+
+def _link_terms(p: np.ndarray, targets: Targets, gradient: np.ndarray) -> np.ndarray:
+    """Each link's weighted loss. The gradient with respect to the scores is added to `gradient`."""
+    links, shared, flat = targets.links, targets.shared_classes, p.ravel()
+    if shared is None:
+        agreement = pair_products(p, links)
+    else:
+        link, first, second = shared
+        agreement = np.bincount(link, flat[first] * flat[second], len(links))
+    doubt = targets.link_doubt
+    holds = doubt + (1 - doubt) * np.where(targets.must, agreement, 1 - agreement).clip(min=0)
+    pulls = np.where(targets.must, -1, 1) * (1 - doubt) * targets.link_weight / holds
+    if shared is None:
+        slope = adjacency(links, len(p), pulls.astype(p.dtype)) @ p
+    else:
+        pulls = pulls[link]
+        slope = np.bincount(first, pulls * flat[second], p.size) + np.bincount(second, pulls * flat[first], p.size)
+        slope = slope.reshape(p.shape).astype(p.dtype)
+    slope -= np.vecdot(slope, p)[:, None]
+    slope *= p
+    gradient += slope
+    return -targets.link_weight * np.log(holds)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetracks.learn.features import Design
-from facetracks.learn.loss import joint_loss
+from facetracks.learn.loss import linear_loss
 from facetracks.learn.targets import Targets
 
 CURVATURE = 0.2  # A typical summed P(1 - P) at the optimum. It only conditions the problem; the optimum is the same.
@@ -62,7 +62,7 @@ class Objective:
         penalty, gradient = self._penalty(weights)
         terms: dict[str, float] = {}
         for draw in range(draws):
-            values, slope = joint_loss(weights, self._drop(X, [seed, draw]), targets, self.regularisers.label_noise)
+            values, slope = linear_loss(weights, self._drop(X, [seed, draw]), targets, self.regularisers.label_noise)
             terms = {name: terms.get(name, 0) + value / draws for name, value in values.items()}
             gradient += slope / draws
         return terms | {"penalty": penalty}, (self._steps * self.design.to_axes(gradient)).ravel()

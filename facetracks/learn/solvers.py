@@ -31,6 +31,7 @@ class Run:
     learning_rate: float = 0.1
     batch_size: int = 256
     seed: int = 0
+    memory: int = 10  # Steps that L-BFGS remembers.
     n_iter: int = 0
 
     def step(self, point: np.ndarray) -> bool:
@@ -39,7 +40,8 @@ class Run:
 
 
 def lbfgs(objective: Function, start: np.ndarray, run: Run) -> Result:
-    return _scipy(objective, start, run, "L-BFGS-B", {"ftol": STALL * run.tol, "maxls": 50, "maxfun": np.inf})
+    options = {"ftol": STALL * run.tol, "maxls": 50, "maxfun": np.inf, "maxcor": run.memory}
+    return _scipy(objective, start, run, "L-BFGS-B", options)
 
 
 def conjugate_gradient(objective: Function, start: np.ndarray, run: Run) -> Result:

@@ -8,6 +8,7 @@ import numpy as np
 from facetracks.learn.pairs import UNLABELLED
 
 AMBIGUOUS = -2  # The label of a row that has several candidates.
+LINK_DOUBT = 1e-4  # The least probability of a link: it bounds what a wrong link costs and what rounding can do.
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,16 @@ class Targets:
 
     n_classes: int
     labels: np.ndarray  # (n,): a class, UNLABELLED or AMBIGUOUS
-    candidates: np.ndarray | None  # (n, classes), read on AMBIGUOUS rows
+    candidates: np.ndarray | None  # (n, classes): a mask or likelihoods, read on AMBIGUOUS rows
     label_weight: np.ndarray  # (n,), 0 on unlabelled rows
     entropy_weight: np.ndarray  # (n,), 0 on labelled rows
     links: np.ndarray  # (m, 2)
     link_weight: np.ndarray  # (m,)
     must: np.ndarray  # (m,): True for a must-link, False for a cannot-link
+    link_doubt: np.ndarray | float = LINK_DOUBT
+    # Where each row lists its own classes: (link, first, second) for every class that both ends of a link list,
+    # the last two as places in the flattened scores. None if a column is the same class in all rows.
+    shared_classes: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
     @property
     def beyond_labels(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from facetracks.learn.features import Design
-from facetracks.learn.loss import joint_loss
+from facetracks.learn.loss import linear_loss
 from facetracks.learn.objective import Objective, Regularisers
 from facetracks.learn.solvers import SOLVERS, Run
 from facetracks.learn.targets import Targets, shares
@@ -32,7 +32,7 @@ class EarlyStopping:
     waited: int = 0
 
     def loss(self, weights: np.ndarray) -> float:
-        loss = joint_loss(weights, self.X, self.targets, self.label_noise)[0]["labelled"]
+        loss = linear_loss(weights, self.X, self.targets, self.label_noise)[0]["labelled"]
         self.waited += 1
         if loss < self.best_loss:
             self.best, self.best_loss, self.waited = weights, loss, 0

@@ -1,29 +1,69 @@
-"""What naming decided for the tracks of one show."""
+"""What naming gives. These are stored, and reading them imports none of the estimators."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+from facetracks.core.nouns import UNKNOWN
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class People:
+    """A row for each item: the tracks, then the example faces."""
+
+    vectors: np.ndarray  # Unit length, under the learnt metric.
+    reliability: np.ndarray
+    impostor_std: float
+    appearance: np.ndarray
+    cluster: np.ndarray
+    seed_weight: np.ndarray  # In its cluster's starting prototype.
+    hint_weight: np.ndarray  # Below 1 where other tracks repeat the same evidence.
+    person: np.ndarray  # For each cluster, by the texts and examples alone; -1 for none.
+
+    def seeds(self) -> "csr_array":
+        """(items, clusters)"""
+        from scipy.sparse import csr_array
+
+        items = np.flatnonzero(self.seed_weight)
+        shape = len(self.cluster), self.cluster.max() + 1
+        return csr_array((self.seed_weight[items].astype(np.float32), (items, self.cluster[items])), shape)
 
 
 @dataclass(frozen=True)
 class Naming:
-    # A row for each track of the show's evidence.
-    name: np.ndarray
+    """A row for each track of the show's evidence. People are numbers among `names`, and -1 is nobody."""
+
+    names: np.ndarray  # How each person is shown. Nothing else depends on it.
+    person: np.ndarray
     confidence: np.ndarray
     source: np.ndarray  # See `Track.source`.
-    weak_label: np.ndarray  # Empty where speech suggests nobody.
-    guess: np.ndarray  # The likeliest character, even for an unknown track; empty if there is no cast.
-    guess_probability: np.ndarray
-    classifier_name: np.ndarray  # What the joint classifier alone says. It never says unknown.
-    cluster: np.ndarray  # From 1, most seen first, for unknown people with several tracks; else 0.
-    appearance: np.ndarray  # Shared by tracks that firm must-links join.
-    vector: np.ndarray  # Unit vectors under the learnt metric.
+    weak_person: np.ndarray  # Whose line it seems to speak.
+    likeliest: np.ndarray  # Among the named people, even for an unknown track.
+    likeliest_probability: np.ndarray
+    cluster: np.ndarray  # From 1 for the recurring people with no name; else 0.
 
-    # The classifier's training: the names of the loss's terms, and (terms, iterations) of their values.
+    # The names of the loss's terms, and (terms, iterations) of their values.
     loss_terms: np.ndarray
     loss_history: np.ndarray
 
+    @cached_property
+    def name(self) -> np.ndarray:
+        return np.append(self.names, UNKNOWN)[self.person]
+
+    @cached_property
+    def weak_label(self) -> np.ndarray:
+        return np.append(self.names, "")[self.weak_person]
+
+    @cached_property
+    def guess(self) -> np.ndarray:
+        return np.append(self.names, "")[self.likeliest]
+
     @classmethod
-    def empty(cls) -> "Naming":
-        text, numbers, counts, table = np.zeros(0, str), np.zeros(0), np.zeros(0, int), np.zeros((0, 0))
-        return cls(text, numbers, text, text, text, numbers, text, counts, counts, table, text, table)
+    def empty(cls, names: np.ndarray) -> "Naming":
+        text, numbers, none = np.zeros(0, str), np.zeros(0), np.zeros(0, int)
+        return cls(names, none, numbers, text, none, none, numbers, none, text, np.zeros((0, 0)))

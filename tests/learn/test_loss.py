@@ -38,7 +38,7 @@ def test_terms_match_the_formulas(problem, noise):
         "cannot_link": -(t.link_weight * ~t.must) @ np.log(1 - agreement),
         "must_link": -(t.link_weight * t.must) @ np.log(agreement),
     }
-    assert loss.joint_loss(weights, X, t, noise)[0] == pytest.approx(expected, rel=1e-3)
+    assert loss.linear_loss(weights, X, t, noise)[0] == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize("intercept", [False, True])
@@ -64,7 +64,7 @@ def test_an_epoch_of_batches_averages_to_the_full_gradient(problem):
 
 def test_float32_agrees_with_float64(problem):
     X, targets, weights = problem
-    single, double = (loss.joint_loss(weights, X.astype(dtype), targets) for dtype in (np.float32, np.float64))
+    single, double = (loss.linear_loss(weights, X.astype(dtype), targets) for dtype in (np.float32, np.float64))
     assert single[0] == pytest.approx(double[0], rel=1e-5)
     assert single[1] == pytest.approx(double[1], abs=1e-4)
 
@@ -73,5 +73,5 @@ def test_float32_agrees_with_float64(problem):
 def test_huge_scores_stay_finite(problem, noise):
     X, targets, weights = problem
     for links in (targets, replace(targets, must=~targets.must)):
-        terms, gradient = loss.joint_loss(1e4 * weights, X.astype(np.float32), links, noise)
+        terms, gradient = loss.linear_loss(1e4 * weights, X.astype(np.float32), links, noise)
         assert np.isfinite([*terms.values(), *gradient.ravel()]).all()

@@ -1,0 +1,38 @@
+"""Fit the user's answers and the example faces to the clusters."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from facetracks.learn.scorers import Prototypes
+from facetracks.naming.hints import ClusterNames
+from facetracks.naming.outcome import People
+from facetracks.naming.weights import Weights
+
+_SURE_MEMBER = 4.0  # The log-odds by which a face must match its cluster to speak for all of it.
+
+
+def with_answers(
+    people: People, answered: np.ndarray, person: np.ndarray, name: Callable[[People], ClusterNames], weights: Weights
+) -> tuple[People, ClusterNames]:
+    """An answer names its whole cluster, unless its face fits it poorly or the cluster's other hints outweigh it."""
+    if len(answered):
+        seed_weight = people.seed_weight.copy()
+        poor = people.reliability[answered] <= weights.min_reliability
+        seed_weight[answered] = np.where(poor, 0, np.where(seed_weight[answered], seed_weight[answered], 1))
+        people = replace(people, seed_weight=seed_weight)
+        spread = weights.spread * people.impostor_std
+        prototypes = Prototypes.from_seeds(people.vectors, people.reliability, people.seeds(), spread)
+        match = prototypes.log_ratios(*prototypes.left_out(people.cluster[:, None]))[answered, 0]
+        people = _detached(people, answered, person, poor | (match < _SURE_MEMBER))
+        people = _detached(people, answered, person, name(people).best()[people.cluster[answered]] != person)
+    return people, name(people)
+
+
+def _detached(people: People, answered: np.ndarray, person: np.ndarray, leaving: np.ndarray) -> People:
+    """Those who leave one cluster with one name make a new cluster."""
+    cluster, items = people.cluster.copy(), answered[leaving]
+    group = np.unique(np.stack([cluster[items], person[leaving]], axis=1), axis=0, return_inverse=True)[1]
+    cluster[items] = cluster.max() + 1 + group
+    return replace(people, cluster=cluster)

@@ -1,0 +1,52 @@
+"""Before the loss: pool tracks into appearances, and cluster those into the faces that prototypes start from."""
+
+import numpy as np
+
+from facetracks.core.arrays import best_in_group, group_sums, linked_groups
+from facetracks.evidence.table import Links
+from facetracks.learn import ConstrainedAgglomerative
+
+_CLUSTERED_AT_ONCE = 3000  # The time to cluster grows with the square of this.
+
+
+def pool_tracks(count: int, links: Links, min_log_odds: float) -> np.ndarray:
+    """Each track's appearance. One that would hold a cannot-link loses its weakest must-links until it does not."""
+    firm, apart = links.where(links.log_odds > min_log_odds), links.cannot.pairs
+    while True:
+        appearance = linked_groups(count, firm.pairs)
+        first, second = appearance[apart].T
+        owner = appearance[firm.pairs[:, 0]]
+        doubtful = np.flatnonzero(np.isin(owner, first[first == second]))
+        if not len(doubtful):
+            return appearance
+        weakest = doubtful[best_in_group(-firm.log_odds[doubtful], owner[doubtful])]
+        firm = firm.where(np.delete(np.arange(len(firm)), weakest))
+
+
+def merge_groups(
+    vectors: np.ndarray, group: np.ndarray, apart: np.ndarray, min_cosine: float, *, across_batches: bool = False
+) -> np.ndarray:
+    """Merge groups of items by average linkage on their summed `vectors`. Items with zero vectors do not count.
+
+    Groups are merged in batches, in order of number. `across_batches` then merges the results again, the largest
+    together, for as long as that halves their number or they still need several batches.
+    """
+    sums = group_sums(vectors, group, group.max() + 1)
+    sizes = np.linalg.norm(sums, axis=1)
+    order = np.flatnonzero(sizes)
+    if across_batches:
+        order = order[np.argsort(-sizes[order], kind="stable")]
+    merged, pairs = np.arange(len(sums)), group[apart]
+    clustering = ConstrainedAgglomerative(distance_threshold=1 - min_cosine, metric="cosine")
+    batches = np.array_split(order, len(order) // _CLUSTERED_AT_ONCE + 1) if len(order) > 1 else []
+    for batch in batches:
+        place = np.full(len(sums), -1)
+        place[batch] = np.arange(len(batch))
+        inside = place[pairs]
+        inside = inside[(inside.min(axis=1) >= 0) & (inside[:, 0] != inside[:, 1])]
+        labels = clustering.fit_predict(sums[batch], cannot_link=inside)
+        merged[batch] = batch[np.unique(labels, return_index=True)[1]][labels]
+    group = np.unique(merged, return_inverse=True)[1][group]
+    if across_batches and len(batches) > 1 and (group.max() + 1) < 0.95 * len(sums):
+        return merge_groups(vectors, group, apart, min_cosine, across_batches=True)
+    return group

@@ -1,0 +1,81 @@
+"""What hints say: each one's likelihood ratio, and the probability that a cluster of faces is each person."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from facetracks.core.arrays import best_in_group
+from facetracks.evidence.table import Evidence, Hints, Source
+from facetracks.naming.weights import Weights
+
+NOBODY = -1
+_PRIOR_LABELS = 10.0  # How many labels the setting `label_noise` weighs, beside a show's own.
+_ROUNDS = 4
+_CERTAIN = 25.0  # Log-odds. More would be lost in rounding.
+_NEGLIGIBLE = 1e-3
+
+
+def weak_labels_of(evidence: Evidence) -> Hints:
+    """The hints that are likelier right than wrong. A track has at most one."""
+    return evidence.hints.where(evidence.hints.confidence >= 0.5)
+
+
+def likelihoods(hints: Hints, weights: Weights) -> Hints:
+    """Speech hints with calibrated log-likelihood ratios. A still mouth during a line counts against its speaker."""
+    ratios = np.logaddexp(weights.hint_floor, weights.hint_gain + weights.hint_power * hints.log_odds)
+    return replace(hints, log_odds=np.where(hints.source == Source.SPEECH, ratios, hints.log_odds))
+
+
+@dataclass(frozen=True)
+class ClusterNames:
+    probability: csr_array  # (clusters, people)
+    hints: Hints  # With the likelihood ratios that are left after stray labels are allowed for.
+
+    def best(self) -> np.ndarray:
+        """Each cluster's person if that is likelier than not, or NOBODY."""
+        entries, best = self.probability.tocoo(), np.full(self.probability.shape[0], NOBODY)
+        best[entries.row[entries.data > 0.5]] = entries.col[entries.data > 0.5]
+        return best
+
+
+def name_clusters(
+    cluster: np.ndarray, hints: Hints, item_weight: np.ndarray, people: int, label_noise: float, weights: Weights
+) -> ClusterNames:
+    """Sum each cluster's hints, and let the clusters compete for names.
+
+    A label is worth no more than the ratio of how often its name falls on the face in question to how often it falls
+    on other people's faces. So a narrator's labels, which fall on whoever is seen, name nobody.
+    """
+    codes, entry = np.unique(cluster[hints.item].astype(np.int64) * people + hints.person, return_inverse=True)
+    face, person = np.divmod(codes, max(people, 1))
+    is_speech, weight = hints.source == Source.SPEECH, item_weight[hints.item]
+    labels = np.bincount(entry, hints.confidence * weight * is_speech, len(codes))
+    on_face, with_name = np.bincount(face, labels)[face], np.bincount(person, labels)[person]
+    ratios, probability = likelihoods(hints, weights).log_odds.astype(float), np.zeros(len(codes))
+    for _ in range(_ROUNDS):
+        named_otherwise = _sum_of_others(probability, face)
+        strays = _sum_of_others(labels * named_otherwise, person)
+        named_labels = on_face * probability
+        chances = named_labels.sum() - np.bincount(person, named_labels)[person] - on_face * named_otherwise
+        stray_rate = (strays + _PRIOR_LABELS * label_noise * weights.stray_share) / (chances + _PRIOR_LABELS)
+        doubt = (stray_rate / (1 - strays / (with_name + 1)))[entry] * (is_speech & (ratios > 0))
+        capped = (ratios - np.log1p(doubt * np.exp(ratios.clip(max=_CERTAIN)))).clip(min=np.minimum(ratios, 0))
+        probability = _matched(face, person, np.bincount(entry, capped * np.where(is_speech, weight, 1)), weights)
+    kept = probability > _NEGLIGIBLE
+    table = csr_array((probability[kept], (face[kept], person[kept])), (cluster.max() + 1, people))
+    return ClusterNames(table, replace(hints, log_odds=capped))
+
+
+def _sum_of_others(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    return (np.bincount(group, values)[group] - values).clip(min=0)
+
+
+def _matched(face: np.ndarray, person: np.ndarray, evidence: np.ndarray, weights: Weights) -> np.ndarray:
+    """Belief propagation on the pairs of a face and a person. A face has one name at most, and a name mostly one face."""
+    strongest = evidence[best_in_group(evidence, face)][np.unique(face, return_inverse=True)[1]]
+    claims = odds = np.exp(evidence - (strongest - _CERTAIN).clip(min=0) + weights.first_face)
+    for _ in range(_ROUNDS):
+        allowed = odds * (np.exp(weights.further_face) + 1 / (1 + _sum_of_others(claims, person)))
+        claims = odds / (1 + _sum_of_others(allowed, face))
+    return allowed / (1 + np.bincount(face, allowed)[face])

@@ -1,0 +1,106 @@
+"""The people of a show as they stand before the loss. Corrections play no part, so that their numbers stay put."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from facetracks.core.arrays import group_sums, unit
+from facetracks.core.settings import NamingSettings
+from facetracks.evidence.repeats import repeated_tracks
+from facetracks.evidence.space import RELIABILITY_RANGE, FaceSpace
+from facetracks.evidence.table import Embedding, Evidence, Hints, Source
+from facetracks.naming.clusters import merge_groups, pool_tracks
+from facetracks.naming.hints import NOBODY, ClusterNames, name_clusters, weak_labels_of
+from facetracks.naming.metric import under_metric
+from facetracks.naming.outcome import People
+from facetracks.naming.weights import Weights
+
+# The log-odds that an answer gives its cluster: this much, and this much for each unit of its face's precision. A
+# blurred face can be a new person, but only a clear one can be a further face of somebody known.
+_ANSWER, _CLEAR_ANSWER = 3.0, 10.0
+_NAMED = 0.3  # A cluster that is this likely to have a name gets a prototype, however small it is.
+_MAX_UNNAMED = 300  # Only the most seen people with no name get prototypes.
+
+
+def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights) -> People:
+    faces, apart = Embedding.joined([evidence.faces, evidence.examples]), evidence.links.cannot.pairs
+    space, count = FaceSpace.fit(faces.vectors, faces.traits, evidence.kind, apart), len(faces)
+    appearance = pool_tracks(count, evidence.links, weights.pool_log_odds if settings.pooling else np.inf)
+    repeats = repeated_tracks(evidence)
+    share = np.append(1 / np.bincount(repeats)[repeats], np.ones(len(evidence.examples)))
+    labels = weak_labels_of(evidence)
+    label = np.append(np.full(len(evidence), NOBODY), evidence.example_person)
+    label[labels.item] = labels.person
+
+    is_seed = (label != NOBODY) | (settings.clustering & (space.reliability > weights.min_reliability))
+    seed_weight = is_seed * share * np.bincount(appearance, is_seed).clip(min=1)[appearance] ** -weights.seed_discount
+    hint_weight = share * np.bincount(appearance, label != NOBODY).clip(min=1)[appearance] ** -weights.hint_discount
+    if settings.clustering:
+        seeds = space.vectors * (seed_weight * space.reliability / (1 - space.reliability**2))[:, None]
+        cluster = merge_groups(seeds, appearance, apart, weights.cluster_cosine * space.impostor_std)
+        cluster = merge_groups(seeds, cluster, apart, weights.merge_cosine * space.impostor_std, across_batches=True)
+    else:
+        cluster = label
+    cluster = np.unique(np.where(is_seed, cluster, -1 - np.arange(count)), return_inverse=True)[1]
+
+    vectors, reliability = under_metric(settings.metric, faces, space, cluster, apart), space.reliability
+    if evidence.kind != "neural":
+        reliability = _measured_reliability(vectors, reliability, cluster, appearance)
+    people = People(vectors, reliability, space.impostor_std, appearance, cluster, seed_weight, hint_weight, cluster)
+    names = names_of(people, evidence, *examples_of(evidence), len(evidence.names), settings, weights)
+    return _ranked(replace(people, person=names.best()), evidence, has_prototype(people, names, weights, None))
+
+
+def examples_of(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+    """The example faces as items, which follow the tracks, and their people."""
+    return len(evidence) + np.arange(len(evidence.examples)), evidence.example_person
+
+
+def names_of(
+    people: People,
+    evidence: Evidence,
+    answered: np.ndarray,
+    person: np.ndarray,
+    person_count: int,
+    settings: NamingSettings,
+    weights: Weights,
+) -> ClusterNames:
+    """From speech, and from the items that are `answered` with a `person` or NOBODY."""
+    clear = people.reliability[answered] ** 2
+    answers = Hints.of(Source.ANSWER, answered, person, _ANSWER + _CLEAR_ANSWER * clear / (1 - clear))
+    hints = [evidence.hints.where(~np.isin(evidence.hints.item, answered)), answers.where(person != NOBODY)]
+    return name_clusters(
+        people.cluster, Hints.joined(hints), people.hint_weight, person_count, settings.label_noise, weights
+    )
+
+
+def has_prototype(people: People, names: ClusterNames, weights: Weights, most: int | None = _MAX_UNNAMED) -> np.ndarray:
+    """The named clusters, and the others that recur, unless they may be another side of somebody named."""
+    named = names.probability.sum(axis=1) > _NAMED
+    unnamed = np.flatnonzero(~named & (np.bincount(people.cluster, people.seed_weight > 0) > 1))
+    seeds = people.seeds()
+    sizes, means = seeds.sum(axis=0), unit(seeds.T @ people.vectors)
+    likeness = (means[unnamed] @ means[named].T).max(axis=1, initial=0)
+    unnamed = unnamed[likeness < weights.twin_cosine * people.impostor_std]
+    named[unnamed[np.argsort(-sizes[unnamed], kind="stable")[:most]]] = True
+    return named
+
+
+def _ranked(people: People, evidence: Evidence, recurs: np.ndarray) -> People:
+    """Number the clusters: first those who recur and have no name, most seen first."""
+    tracks = evidence.tracks
+    seconds = np.bincount(people.cluster[: len(tracks)], tracks.end - tracks.start, len(recurs))
+    order = np.lexsort((-seconds, ~recurs, people.person != NOBODY))
+    return replace(people, cluster=np.argsort(order)[people.cluster], person=people.person[order])
+
+
+def _measured_reliability(
+    vectors: np.ndarray, expected: np.ndarray, cluster: np.ndarray, appearance: np.ndarray
+) -> np.ndarray:
+    """Descriptors other than SFace's: scale `expected` to the cosines that faces reach with the rest of their cluster."""
+    rest = group_sums(vectors, cluster, cluster.max() + 1)[cluster]
+    rest -= group_sums(vectors, appearance, appearance.max() + 1)[appearance]
+    recurring = np.linalg.norm(rest, axis=1) > 1
+    cosines = np.vecdot(vectors, unit(rest))[recurring]
+    return (expected * (1 + cosines.sum()) / (1 + expected[recurring].sum())).clip(*RELIABILITY_RANGE)
