@@ -8,9 +8,9 @@ from itertools import combinations, groupby
 import numpy as np
 
 from facetracks.core.nouns import UNKNOWN, Speech, Track
+from facetracks.core.spans import Span, joined, spans_by_name, total_seconds
 from facetracks.store.results import EpisodeResult, ShowResult
 
-Span = tuple[float, float]
 Pair = tuple[str, str]  # In alphabetical order.
 _INSTANT_SECONDS = 1e-3  # Less than any frame lasts: spans that share no more than this only touch.
 
@@ -63,7 +63,7 @@ def presence(tracks: Sequence[Track], speech: Sequence[Speech], shot_starts: np.
     """Lines count only as far as they fall in the `watched` part of the video."""
     speech = [line for line in speech if line.end > watched[0] and line.start < watched[1]]
     seen = spans_on_screen(tracks)
-    heard = _spans_by_name(
+    heard = _named_spans(
         (line.speaker, (max(line.start, watched[0]), min(line.end, watched[1])))
         for line in speech
         if line.kind in ("character", "voice")
@@ -74,9 +74,9 @@ def presence(tracks: Sequence[Track], speech: Sequence[Speech], shot_starts: np.
     for name in seen | heard:
         faces, lines = seen.get(name, []), heard.get(name, [])
         on_screen = _shared_seconds(faces, lines)
-        off_screen = max(0.0, _seconds(lines) - on_screen)
+        off_screen = max(0.0, total_seconds(lines) - on_screen)
         shots = _shot_count(faces, shot_starts)
-        characters[name] = CharacterPresence(_seconds(faces), on_screen, off_screen, shots, scene_counts[name])
+        characters[name] = CharacterPresence(total_seconds(faces), on_screen, off_screen, shots, scene_counts[name])
     together = _seconds_together(seen)
     met = Counter(pair for people in scenes for pair in combinations(sorted(people), 2))
     pairs = {pair: PairPresence(together.get(pair, 0.0), met[pair]) for pair in {*together, *met}}
@@ -85,34 +85,15 @@ def presence(tracks: Sequence[Track], speech: Sequence[Speech], shot_starts: np.
 
 def spans_on_screen(tracks: Iterable[Track]) -> dict[str, list[Span]]:
     """When each character is in the picture, as ordered spans that do not overlap."""
-    return _spans_by_name((track.name, (track.start, track.end)) for track in tracks)
+    return _named_spans((track.name, (track.start, track.end)) for track in tracks)
 
 
-def joined(spans: Iterable[Span], gap_seconds: float = 0.0) -> list[Span]:
-    """The spans in order, with those that overlap or lie within `gap_seconds` of each other made one."""
-    result: list[Span] = []
-    for start, end in sorted(spans):
-        if result and start <= result[-1][1] + gap_seconds:
-            result[-1] = result[-1][0], max(end, result[-1][1])
-        else:
-            result.append((start, end))
-    return result
-
-
-def _spans_by_name(entries: Iterable[tuple[str, Span]]) -> dict[str, list[Span]]:
-    spans = defaultdict(list)
-    for name, span in entries:
-        if name and name != UNKNOWN:
-            spans[name].append(span)
-    return {name: joined(own) for name, own in spans.items()}
-
-
-def _seconds(spans: Iterable[Span]) -> float:
-    return sum((end - start for start, end in spans), 0.0)
+def _named_spans(entries: Iterable[tuple[str, Span]]) -> dict[str, list[Span]]:
+    return spans_by_name(entry for entry in entries if entry[0] not in ("", UNKNOWN))
 
 
 def _shared_seconds(spans: list[Span], others: list[Span]) -> float:
-    return max(0.0, _seconds(spans) + _seconds(others) - _seconds(joined(spans + others)))
+    return max(0.0, total_seconds(spans) + total_seconds(others) - total_seconds(joined(spans + others)))
 
 
 def _shot_count(spans: list[Span], shot_starts: np.ndarray) -> int:

@@ -56,7 +56,8 @@ class Track:
 
     episode: str
     id: str  # As written in the CSV files; unique within the episode.
-    index: int  # Its number in the episode's footage.
+    index: int  # Its number in the episode's features.
+    row: int  # Its number in the show's evidence and naming.
     start: float
     end: float
     name: str  # UNKNOWN for a stranger, or when too doubtful to name.
@@ -65,7 +66,7 @@ class Track:
     # What decided: a "correction", its own "speech", its "face", or its "context" (links, and who speaks in the
     # scene). An unknown track is a "stranger", or probably somebody of the cast but in "doubt".
     source: str
-    cluster: int  # From 1 for unknown people who recur in the show, most seen first; else 0.
+    cluster: int  # From 1 for people with no name who recur in the show; else 0.
 
     @property
     def seconds(self) -> float:

@@ -74,17 +74,21 @@ class NamingSettings(_Checked):
     """Changing these names the stored tracks again."""
 
     metric: Literal["none", "mmc", "gmml", "lmnn", "itml", "ldml", "kissme"] = "gmml"
-    kernel: Literal["linear", "poly", "rbf"] = "linear"
-    # The weights of unlabelled tracks, cannot-links and must-links in the loss. At 0, no step of naming uses them.
+    # Two steps before the loss: join firmly linked tracks, and start prototypes from clusters rather than labels alone.
+    pooling: bool = True
+    clustering: bool = True
+    # The weights of an unlabelled track, a cannot-link and a must-link in the loss, beside a labelled track's.
     mu: float = _between(0.2, 0, 1000)
     gamma: float = _between(1.0, 0, 1000)
     eta: float = _between(1.0, 0, 1000)
-    # Higher smooths the classifier, and trusts single labels less.
-    weight_decay: float = _between(0.002, 0, 1000)
-    # The share of weak labels taken to be wrong. Higher lets the other tracks overrule a label sooner.
+    # Steps of L-BFGS. At 0 the starting prototypes decide.
+    max_iterations: int = _between(50, 0, 10_000)
+    # The share of weak labels expected to be wrong. Higher makes a name that rests on few lines less sure.
     label_noise: float = _between(0.1, 0, 0.9)
-    # The classifier's say in which character a face is, beside its likeness to each character's look.
-    classifier_weight: float = _between(0.5, 0, 100)
+    # Above 0, the 2013 paper's kernel classifier adds its scores to the prototypes'. Higher decay smooths it.
+    classifier_weight: float = _between(0.0, 0, 100)
+    kernel: Literal["linear", "poly", "rbf"] = "linear"
+    weight_decay: float = _between(0.002, 0, 1000)
     # A name less likely than this becomes unknown. Higher gives fewer and surer names.
     min_confidence: float = _between(0.6, 0, 1)
 

@@ -14,7 +14,7 @@ from facetracks.naming.hints import NOBODY, ClusterNames
 from facetracks.naming.model import fit_model
 from facetracks.naming.outcome import Naming, People
 from facetracks.naming.people import examples_of, find_people, has_prototype, names_of
-from facetracks.naming.weights import Weights
+from facetracks.naming.weights import WEIGHTS, Weights
 
 
 def name_tracks(
@@ -24,7 +24,7 @@ def name_tracks(
     not_faces: Collection[int] = (),
     *,
     people: People | None = None,
-    weights: Weights = Weights(),  # noqa: B008 (frozen)
+    weights: Weights = WEIGHTS,
 ) -> Naming:
     """`answers` are the user's for tracks, and are final. `people` are those of `find_people`, if already known."""
     answers = answers or {}
@@ -57,4 +57,4 @@ def name_tracks(
     is_open = (naming.person == NOBODY) & (naming.source != "correction") & ~gone[: len(evidence)]
     is_open &= recurs[cluster] & ((probability > 0.5) | ~np.isin(cluster, classes))
     is_open &= np.bincount(cluster, is_open)[cluster] > 1
-    return replace(naming, names=np.array(names, str), cluster=(cluster + 1) * is_open)
+    return replace(naming, people=np.array(names, str), names=np.array(names, str), cluster=(cluster + 1) * is_open)

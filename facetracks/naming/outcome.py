@@ -1,6 +1,7 @@
 """What naming gives. These are stored, and reading them imports none of the estimators."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,11 @@ class People:
     hint_weight: np.ndarray  # Below 1 where other tracks repeat the same evidence.
     person: np.ndarray  # For each cluster, by the texts and examples alone; -1 for none.
 
+    @classmethod
+    def empty(cls) -> "People":
+        numbers, none = np.zeros(0), np.zeros(0, int)
+        return cls(np.zeros((0, 0)), numbers, 0.0, none, none, numbers, numbers, none)
+
     def seeds(self) -> "csr_array":
         """(items, clusters)"""
         from scipy.sparse import csr_array
@@ -36,9 +42,10 @@ class People:
 
 @dataclass(frozen=True)
 class Naming:
-    """A row for each track of the show's evidence. People are numbers among `names`, and -1 is nobody."""
+    """A row for each track of the show's evidence. People are numbers among `people`, and -1 is nobody."""
 
-    names: np.ndarray  # How each person is shown. Nothing else depends on it.
+    people: np.ndarray  # The name that each was first known by.
+    names: np.ndarray  # How each is shown. Nothing else depends on it.
     person: np.ndarray
     confidence: np.ndarray
     source: np.ndarray  # See `Track.source`.
@@ -63,7 +70,11 @@ class Naming:
     def guess(self) -> np.ndarray:
         return np.append(self.names, "")[self.likeliest]
 
+    def shown_as(self, shown: Mapping[str, str]) -> "Naming":
+        """With other names for some people."""
+        return replace(self, names=np.array([shown.get(person, person) for person in self.people.tolist()], str))
+
     @classmethod
     def empty(cls, names: np.ndarray) -> "Naming":
         text, numbers, none = np.zeros(0, str), np.zeros(0), np.zeros(0, int)
-        return cls(names, none, numbers, text, none, none, numbers, none, text, np.zeros((0, 0)))
+        return cls(names, names, none, numbers, text, none, none, numbers, none, text, np.zeros((0, 0)))

@@ -14,7 +14,7 @@ from facetracks.naming.clusters import merge_groups, pool_tracks
 from facetracks.naming.hints import NOBODY, ClusterNames, name_clusters, weak_labels_of
 from facetracks.naming.metric import under_metric
 from facetracks.naming.outcome import People
-from facetracks.naming.weights import Weights
+from facetracks.naming.weights import WEIGHTS, Weights
 
 # The log-odds that an answer gives its cluster: this much, and this much for each unit of its face's precision. A
 # blurred face can be a new person, but only a clear one can be a further face of somebody known.
@@ -23,7 +23,9 @@ _NAMED = 0.3  # A cluster that is this likely to have a name gets a prototype, h
 _MAX_UNNAMED = 300  # Only the most seen people with no name get prototypes.
 
 
-def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights) -> People:
+def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights = WEIGHTS) -> People:
+    if not len(evidence):
+        return People.empty()
     faces, apart = Embedding.joined([evidence.faces, evidence.examples]), evidence.links.cannot.pairs
     space, count = FaceSpace.fit(faces.vectors, faces.traits, evidence.kind, apart), len(faces)
     appearance = pool_tracks(count, evidence.links, weights.pool_log_odds if settings.pooling else np.inf)

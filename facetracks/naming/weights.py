@@ -33,3 +33,6 @@ class Weights:
     offset_freedom: float = 2.5
     link_discount: float = 0.5  # As `seed_discount`, for the must-links of a track.
     sharpness: float = 1.15  # Probabilities are raised to this power, to calibrate them.
+
+
+WEIGHTS = Weights()

@@ -30,7 +30,7 @@ def write_run(run: RunRecord, result: Result, store: Store, progress: Listener) 
 def write_results(result: Result, store: Store | None = None) -> None:
     store = store or Store(result.out)
     for episode in result.episodes:
-        content = episode.record.video_info.features_key, episode.record.script_key, episode.splits, episode.merged
+        content = episode.record.video_info.features_key, episode.record.script_key, episode.splits, episode.renames
         paths = [episode.folder / name for name in _TABLES]
         _refresh(store, paths, (*content, episode.tracks), partial(_write_tables, episode))
     write_report(result, store)

@@ -2,18 +2,20 @@
 
 import json
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
+import msgspec
 from filelock import FileLock
 
 from facetracks.core.errors import InputError, refuse_newer_format
+from facetracks.core.text_files import read_text
 from facetracks.files.atomic import write_text
 from facetracks.store.record import EpisodeRecord
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has no `person`, `into` or `speaks`, which are optional.
 MAX_BYTES = 200_000_000  # About half a million corrected tracks.
 Kind = Literal["name", "not_face", "split", "merge"]
 Place = tuple[float, float, float, float, float]  # Seconds, then x, y, width and height as shares of the picture.
@@ -29,6 +31,10 @@ class Correction:
     video: str = ""  # The digest of the episode's video.
     duration: float = 0.0
     places: tuple[Place, ...] = ()  # Where the face is. A split has one: the first frame of the second part.
+    # Who `name` or `old_name` stood for, and for a merge of two people who `name` stood for. See identities.py.
+    person: str = ""
+    into: str = ""
+    speaks: bool = False  # The person is a speaker of the texts, so the correction follows a change of their spelling.
     action: int = 0  # Corrections made together share a number, and are undone together.
 
     def concerns(self, record: EpisodeRecord) -> bool:
@@ -52,13 +58,19 @@ class Corrections:
         """Store one action, and return its number. No number is given twice, so a late undo cannot hit another."""
         with self._lock:
             known, last = self._read()
-            self._write([*known, *(_checked(replace(one, action=last + 1)) for one in corrections)], last + 1)
+            self._write([*known, *(_checked(msgspec.convert(vars(one) | {"action": last + 1}, Correction)) for one in corrections)], last + 1)
         return last + 1
 
-    def undo(self, action: int | None = None) -> list[Correction]:
-        """Take back an action, by default the latest, and return its corrections."""
+    def undo(
+        self, action: int | None = None, complete: Callable[[list[Correction]], list[Correction]] = list
+    ) -> list[Correction]:
+        """Take back an action, by default the latest, and return its corrections.
+
+        `complete` fills in whatever the others mean only in the light of that action.
+        """
         with self._lock:
             known, last = self._read()
+            known = complete(known)
             action = known[-1].action if action is None and known else action
             if undone := [correction for correction in known if correction.action == action]:
                 self._write([correction for correction in known if correction.action != action], last)
@@ -67,8 +79,6 @@ class Corrections:
     def _read(self) -> tuple[list[Correction], int]:
         if not self.path.exists():
             return [], 0
-        from facetracks.core.text_files import read_text
-
         known: list[Correction] = []
         where = ""
         try:
@@ -77,7 +87,7 @@ class Corrections:
             last = int(content.get("last_action", 0))
             for number, entry in enumerate(content["corrections"], 1):
                 where = f"correction {number}: "
-                known.append(_checked(Correction(**entry | {"kind": str(entry["kind"]).strip().lower()})))
+                known.append(_checked(msgspec.convert(entry | {"kind": str(entry["kind"]).strip().lower()}, Correction, strict=False)))
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(self.path, f"cannot be read ({where}{cause}); mend it or move it away") from error
@@ -90,26 +100,11 @@ class Corrections:
 
 
 def _checked(correction: Correction) -> Correction:
-    if correction.kind not in get_args(Kind):
-        raise ValueError(f"{correction.kind!r} is no kind of correction")
     needed = {"name": ("name", "places"), "merge": ("name", "old_name")}.get(correction.kind, ("places",))
     if missing := [name for name in needed if not getattr(correction, name)]:
         raise ValueError(f"a {correction.kind} correction needs its {missing[0]}")
     if not (correction.video or (correction.episode and correction.duration)):
         raise ValueError("it needs its video, or its episode and duration")
-    if not all(isinstance(getattr(correction, text), str) for text in ("name", "old_name", "episode", "video")):
-        raise ValueError("names must be text in quotes")
-    places = tuple((float(time), float(x), float(y), float(w), float(h)) for time, x, y, w, h in correction.places)
-    if not math.isfinite(sum(map(sum, places))):
+    if not math.isfinite(sum(map(sum, correction.places))):
         raise ValueError("places must be numbers")
-    return replace(correction, places=places, duration=float(correction.duration), action=int(correction.action))
-
-
-def merged_names(corrections: Iterable[Correction]) -> dict[str, str]:
-    """What each merged character is now called."""
-    merged: dict[str, str] = {}
-    for correction in corrections:
-        if correction.kind == "merge":
-            merged = {old: correction.name if new == correction.old_name else new for old, new in merged.items()}
-            merged.setdefault(correction.old_name, correction.name)
-    return {old: new for old, new in merged.items() if old != new}
+    return correction

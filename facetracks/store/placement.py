@@ -1,5 +1,6 @@
 """Find the tracks that the user's corrections point at."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
 
@@ -9,9 +10,9 @@ from facetracks.core.arrays import overlaps
 from facetracks.core.features import EpisodeFeatures
 from facetracks.store.corrections import Correction, Place
 
-NOT_A_FACE = ""
 _PLACE_SECONDS = 0.5
 _MIN_OVERLAP = 0.3
+_SEEN_SHARE = 0.7
 _BORROWED_QUALITY = 1e-3  # Marks a view taken from the other half of a split track.
 
 
@@ -42,18 +43,30 @@ def tracks_at(features: EpisodeFeatures, places: Sequence[Place]) -> list[int]:
     return near[held.sum(axis=1) * 2 > during.sum(axis=1)].tolist()
 
 
-def find_answers(features: EpisodeFeatures, corrections: Sequence[Correction]) -> dict[int, str]:
-    """The user's name for each corrected track, or NOT_A_FACE."""
-    return {
-        track: correction.name if correction.kind == "name" else NOT_A_FACE
-        for correction in corrections
-        if correction.kind in ("name", "not_face")
-        for track in tracks_at(features, correction.places)
-    }
+def place_corrections(features: EpisodeFeatures, corrections: Sequence[Correction]) -> tuple[dict[int, int], int]:
+    """For each corrected track, the number of the correction that holds; and how many corrections fit no track."""
+    claims: dict[int, list[tuple[int, float, float]]] = defaultdict(list)
+    unplaced = 0
+    for number, correction in enumerate(corrections):
+        tracks = tracks_at(features, correction.places) if correction.places else []
+        unplaced += bool(correction.places) and not tracks
+        for track in tracks if correction.kind in ("name", "not_face") else ():
+            first, last = min(correction.places)[0], max(correction.places)[0]
+            earlier = [claim for claim in claims[track] if claim[2] < first or claim[1] > last]
+            claims[track] = [*earlier, (number, first, last)]
+    # What is left is about different parts of a track, as after a split is undone. A name holds for the whole; "not a
+    # face" does not remove more than the user saw.
+    holding = {}
+    for track, own in claims.items():
+        named = [claim for claim in own if corrections[claim[0]].kind == "name"]
+        seen = sum(last - first + _PLACE_SECONDS for _, first, last in own)
+        if named or seen > _SEEN_SHARE * (features.track_ends[track] - features.track_starts[track]):
+            holding[track] = max(named or own, key=lambda claim: claim[2] - claim[1])[0]
+    return holding, unplaced
 
 
 def split_tracks(features: EpisodeFeatures, corrections: Sequence[Correction]) -> tuple[EpisodeFeatures, np.ndarray]:
-    """The footage with the user's splits made, and the pairs of halves. Second halves are added as new tracks."""
+    """The features with the user's splits made, and the pairs of halves. Second halves are added as new tracks."""
     halves = []
     for correction in corrections:
         if correction.kind == "split":

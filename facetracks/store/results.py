@@ -13,9 +13,10 @@ from facetracks.core.arrays import rank_in_group
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import UNKNOWN, Episode, Speech, Track
+from facetracks.core.spans import spans_by_name, total_seconds
 from facetracks.core.settings import Settings
-from facetracks.evidence.table import Evidence
-from facetracks.naming.outcome import Naming
+from facetracks.evidence.table import LOG_LENGTH, Evidence
+from facetracks.naming.outcome import Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction
 from facetracks.store.placement import split_tracks
@@ -46,11 +47,10 @@ class FaceBox(NamedTuple):
 class EpisodeResult:
     record: EpisodeRecord
     tracks: list[Track] = field(repr=False)  # Without those that the user marked as not a face.
-    first_row: int  # Track `index` is row `first_row + index` of its show's evidence and naming.
     unplaced_corrections: int  # The user's corrections that fit none of the present tracks.
     store: Store = field(repr=False)
     splits: tuple[Correction, ...] = field(repr=False)
-    merged: dict[str, str] = field(repr=False)
+    renames: dict[str, str] = field(repr=False)
 
     @property
     def episode(self) -> Episode:
@@ -68,8 +68,11 @@ class EpisodeResult:
     def speech(self) -> list[Speech]:
         lines = self.record.speech(self.store)
         return [
-            replace(line, speaker=self.merged[line.speaker]) if line.speaker in self.merged else line for line in lines
+            replace(line, speaker=self.renames[line.speaker]) if line.speaker in self.renames else line for line in lines
         ]
+
+    def track(self, index: int) -> Track | None:
+        return next((track for track in self.tracks if track.index == index), None)
 
     def features(self) -> EpisodeFeatures:
         """Boxes, shots and portraits. Read from disk on each call, so that a season need not fit in memory."""
@@ -86,40 +89,55 @@ class EpisodeResult:
 
     def screen_time(self) -> dict[str, float]:
         """Seconds in which each name is on screen, longest first. Two faces of one name at once count once."""
-        seconds: dict[str, float] = defaultdict(float)
-        counted_until: dict[str, float] = defaultdict(lambda: -np.inf)
-        for track in sorted(self.tracks, key=lambda track: track.start):
-            seconds[track.name] += max(0.0, track.end - max(track.start, counted_until[track.name]))
-            counted_until[track.name] = max(counted_until[track.name], track.end)
-        return _longest_first(seconds.items())
+        spans = spans_by_name((track.name, (track.start, track.end)) for track in self.tracks)
+        return _longest_first((name, total_seconds(own)) for name, own in spans.items())
 
 
 @dataclass(frozen=True)
 class ShowResult:
-    """Episodes that share a cast. The rows of `evidence` and `naming` are their tracks, then any example faces."""
+    """Episodes that share a cast. The rows of `evidence` and `naming` are their tracks."""
 
     name: str
     episodes: list[EpisodeResult]
     merges: tuple[str, ...]  # The spellings of names that were made one.
+    notes: tuple[str, ...]  # About the user's corrections.
     evidence: Evidence = field(repr=False)
+    people: People = field(repr=False)
     naming: Naming = field(repr=False)
-    answers: dict[int, str] = field(repr=False)  # By row: the names of corrections and example faces.
-    merged: dict[str, str] = field(repr=False)  # Characters that the user merged.
+    answers: dict[int, str] = field(repr=False)  # By row: the person that the user named, or UNKNOWN.
+    shown: dict[str, str] = field(repr=False)  # Each person's present name, by the one that they were first known by.
+
+    @cached_property
+    def tracks(self) -> dict[int, Track]:
+        """By row."""
+        return {track.row: track for episode in self.episodes for track in episode.tracks}
+
+    @property
+    def not_faces(self) -> list[int]:
+        return [row for row in range(len(self.evidence)) if row not in self.tracks]
+
+    @property
+    def renames(self) -> dict[str, str]:
+        return {person: name for person, name in self.shown.items() if name != person}
+
+    def episode_of(self, row: int) -> EpisodeResult:
+        return self.episodes[self.evidence.tracks.episode[row]]
 
     def screen_time(self) -> dict[str, float]:
         return _longest_first(entry for episode in self.episodes for entry in episode.screen_time().items())
 
     def cast(self) -> Cast:
         """The clearest appearances of each character, to name other videos with."""
-        naming, traits = self.naming, self.evidence.traits
+        naming, traits = self.naming, self.evidence.faces.traits
         sure = (naming.name != UNKNOWN) & (naming.confidence >= _MIN_EXAMPLE_CONFIDENCE)
-        rows = np.flatnonzero(sure)[np.argsort(-traits[sure, 0], kind="stable")]
-        rows = rows[np.sort(np.unique(naming.appearance[rows], return_index=True)[1])]
+        sure[self.not_faces] = False
+        rows = np.flatnonzero(sure)[np.argsort(-traits[sure, LOG_LENGTH], kind="stable")]
+        rows = rows[np.sort(np.unique(self.people.appearance[rows], return_index=True)[1])]
         rows = rows[np.argsort(naming.name[rows], kind="stable")]
         rows = rows[rank_in_group(naming.name[rows]) < _EXAMPLES_PER_CHARACTER]
         if not len(rows):
             raise FacetracksError("No face was named surely enough to save a cast")
-        return Cast(self.evidence.kind, naming.name[rows], self.evidence.descriptor[rows], traits[rows])
+        return Cast(self.evidence.kind, naming.name[rows], self.evidence.faces.vectors[rows], traits[rows])
 
 
 @dataclass(frozen=True)
@@ -156,7 +174,7 @@ class Result:
         if table == "tracks":
             columns = [column.name for column in fields(Track)]
             frame = pandas.DataFrame(map(asdict, self.tracks), columns=columns)
-            return frame.drop(columns="index").rename(columns={"id": "track"})
+            return frame.drop(columns=["index", "row"]).rename(columns={"id": "track"})
         if table == "faces":
             faces = ((episode.name, *face) for episode in self.episodes for face in episode.faces())
             return pandas.DataFrame(faces, columns=["episode", *FaceBox._fields])

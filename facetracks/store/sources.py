@@ -24,6 +24,7 @@ STAGES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "script": (("execution/alignment.py",), _TEXT),
     "evidence": _NAMING,
     "answers": _NAMING,
+    "people": _NAMING,
     "naming": _NAMING,
     "written": (("output/result_files.py", "output/report", "__init__.py"), ()),
 }

@@ -12,7 +12,7 @@ from facetracks.output.exports.sources import result_of
 from facetracks.output.result_files import write_results
 from facetracks.store.corrections import Correction, Corrections
 from facetracks.store.results import Result
-from facetracks.store.typed_names import spelled
+from facetracks.store.typed_names import identity, spelled
 
 NOT_A_FACE = "not a face"
 
@@ -82,9 +82,9 @@ def _read(result: Result, path: Path, warnings: list[str]) -> Iterable[tuple[Cor
             name, correction = NOT_A_FACE, replace(blank, kind="not_face", places=face.places)
         else:
             try:
-                name = spelled(show, show.merged.get(typed, typed))
+                name = spelled(show, show.shown.get(typed, typed))
             except FacetracksError as error:
                 raise InputError(path, f"at {clock(start)}: {error}") from error
-            correction = replace(blank, name=name, places=face.places)
+            correction = replace(blank, name=name, places=face.places, **identity(show, name))
         if name != face.annotation.value:  # Else only its letter case was changed.
             yield correction, Renaming(episode.name, start, face.annotation.value, name)

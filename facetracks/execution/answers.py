@@ -1,0 +1,78 @@
+"""What a show's corrections say about its present tracks and people."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from facetracks.core.nouns import UNKNOWN
+from facetracks.evidence.table import Evidence
+from facetracks.naming.outcome import People
+from facetracks.store.corrections import Correction
+from facetracks.store.placement import place_corrections, split_tracks
+from facetracks.store.record import EpisodeRecord
+from facetracks.store.stages import Store, stage_key
+
+
+@dataclass(frozen=True)
+class Answers:
+    shown: dict[str, str]  # See `ShowResult`.
+    unplaced: list[int]  # For each episode, how many corrections fit no track.
+    person: dict[int, str] = field(default_factory=dict)  # By row.
+    not_faces: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def find_answers(
+    store: Store, records: Sequence[EpisodeRecord], corrections: list[Correction], evidence: Evidence, people: People
+) -> Answers:
+    speakers = evidence.names.tolist()
+    if not corrections:
+        return Answers({name: name for name in speakers}, [0] * len(records))
+    from facetracks.store.identities import replay  # Slow to import.
+
+    holding, unplaced = {}, []
+    for record, first_row in zip(records, np.searchsorted(evidence.tracks.episode, range(len(records))), strict=True):
+        numbers = [number for number, one in enumerate(corrections) if one.places and one.concerns(record)]
+        tracks, lost = _placed(store, record, [corrections[number] for number in numbers])
+        holding |= {int(first_row + track): numbers[number] for track, number in tracks}
+        unplaced.append(lost)
+    not_faces = sorted(row for row, number in holding.items() if corrections[number].kind == "not_face")
+    named = {row: number for row, number in holding.items() if corrections[number].kind == "name"}
+
+    filled, shown = replay(corrections, speakers)
+    lookalikes = _lookalikes({row: filled[number].person for row, number in named.items()}, speakers, people)
+    former_speakers = {correction.person for correction in filled if correction.speaks}
+    respelled = {old: new for old, new in lookalikes.items() if old in former_speakers and new not in former_speakers}
+    filled, shown = replay(corrections, speakers, respelled)
+    notes = [f"The texts now call {old} {new}, and your corrections follow" for old, new in respelled.items()]
+    notes += [
+        f"The faces that you named {shown[person]} look like {shown[speaker]}; merge the two if they are one character"
+        for person, speaker in lookalikes.items()
+        if person not in respelled and shown[person] != shown[speaker]
+    ]
+    person = {row: filled[number].person for row, number in sorted(named.items())}
+    absent = {one.person for one in filled if one.kind == "merge"} - {*speakers, *person.values()}
+    notes += [f"Nobody is called {name} now; your change of that name is kept" for name in sorted(absent)]
+    return Answers(shown, unplaced, person, not_faces, notes)
+
+
+def _placed(store: Store, record: EpisodeRecord, corrections: list[Correction]) -> tuple[list[tuple[int, int]], int]:
+    def place() -> tuple[list[tuple[int, int]], int]:
+        features = split_tracks(record.video_info.features(store), corrections)[0]
+        holding, unplaced = place_corrections(features, corrections)
+        return list(holding.items()), unplaced
+
+    key = stage_key("answers", record.video_info.features_key, [(one.kind, one.places) for one in corrections])
+    return store.remember_json(key, place) if corrections else ([], 0)
+
+
+def _lookalikes(answers: dict[int, str], speakers: list[str], people: People) -> dict[str, str]:
+    """For each person whom only the user names: the speaker whose face most of those tracks show."""
+    votes: dict[str, Counter[int]] = defaultdict(Counter)
+    for row, person in answers.items():
+        if person != UNKNOWN and person not in speakers and people.seed_weight[row]:
+            votes[person][int(people.person[people.cluster[row]])] += 1
+    commonest = {person: count.most_common(1)[0][0] for person, count in votes.items()}
+    return {person: speakers[number] for person, number in commonest.items() if number >= 0}
