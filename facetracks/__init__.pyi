@@ -1,4 +1,3 @@
-from .analysis.study import study_constraints as study_constraints
 from .core.errors import FacetracksError as FacetracksError
 from .core.errors import InputError as InputError
 from .core.nouns import UNKNOWN as UNKNOWN
@@ -13,6 +12,7 @@ from .output.evaluation import evaluate as evaluate
 from .output.exports import export as export
 from .output.exports.elan_import import import_elan as import_elan
 from .output.render.rendering import render as render
+from .output.study.saving import study_constraints as study_constraints
 from .pipeline import identify as identify
 from .store.results import Result as Result
 

@@ -1,142 +1,140 @@
-"""Name a show again with parts of the method off or its labels spoiled, and mark the answers against truth."""
+"""Name a show again with parts of the method off or its labels corrupted, and score the names against truth."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from facetracks.analysis.scores import STRANGER, commonest, pair_codes
-from facetracks.analysis.truth import MISSED, People, match_samples, read_named_boxes
+from facetracks.analysis.scores import STRANGER, Samples, commonest
+from facetracks.analysis.truth import MISSED, NamedBoxes, PersonNumbers, read_named_boxes
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence
-from facetracks.naming.name_tracks import best_weak_labels, name_tracks
-from facetracks.naming.outcome import Naming
+from facetracks.naming.hints import weak_labels_of
+from facetracks.naming.name_tracks import name_tracks
+from facetracks.naming.outcome import Naming, People
+from facetracks.naming.people import find_people
 from facetracks.store.results import EpisodeResult, ShowResult
 
 LABELLED_ONLY, FULL = "labelled only", "+ both"
-TERMS = {"mu": "unlabelled", "gamma": "cannot-links", "eta": "must-links"}
-# The rows of the table, and the weights that each leaves on.
-VARIANTS = {
-    LABELLED_ONLY: (),
-    "+ unlabelled": ("mu",),
-    "+ cannot-links": ("gamma",),
-    "+ must-links": ("eta",),
-    "+ constraints": ("gamma", "eta"),
-    FULL: ("mu", "gamma", "eta"),
+# The rows of the table, and the settings that each changes.
+TERMS: dict[str, dict[str, Any]] = {
+    LABELLED_ONLY: {"mu": 0, "gamma": 0, "eta": 0},
+    "+ unlabelled": {"gamma": 0, "eta": 0},
+    "+ cannot-links": {"mu": 0, "eta": 0},
+    "+ must-links": {"mu": 0, "gamma": 0},
+    "+ constraints": {"mu": 0},
+    FULL: {},
+}
+STEPS: dict[str, dict[str, Any]] = {
+    "no pooling": {"pooling": False},
+    "no clustering": {"clustering": False},
+    "no loss": {"max_iterations": 0},
 }
 
 
-def variant(settings: NamingSettings, name: str) -> NamingSettings:
-    return replace(settings, **{weight: 0.0 for weight in TERMS if weight not in VARIANTS[name]})  # type: ignore[arg-type]
+def variant(settings: NamingSettings, row: str) -> NamingSettings:
+    return replace(settings, **(TERMS | STEPS)[row])
 
 
 def corrupt_labels(evidence: Evidence, share: float, seed: int) -> Evidence:
     """Give `share` of the labelled tracks another speaker's name at random, and as large a share of fainter hints."""
     if len(evidence.names) < 2:
         return evidence
-    rng, labelled = np.random.default_rng(seed), best_weak_labels(evidence)[0] >= 0
-    offsets = rng.integers(1, len(evidence.names), len(evidence))
+    rng, labelled = np.random.default_rng(seed), np.isin(range(len(evidence)), weak_labels_of(evidence).item)
+    offsets, hints = rng.integers(1, len(evidence.names), len(evidence)), evidence.hints
     for tracks in (np.flatnonzero(labelled), np.flatnonzero(~labelled)):
         offsets[rng.permutation(tracks)[round(share * len(tracks)) :]] = 0
-    return replace(evidence, weak_name=(evidence.weak_name + offsets[evidence.weak_track]) % len(evidence.names))
+    return replace(evidence, hints=replace(hints, person=(hints.person + offsets[hints.item]) % len(evidence.names)))
 
 
 @dataclass(frozen=True)
 class AblationInput:
     """All that naming is given for some episodes of a show. It holds no truth."""
 
+    show: ShowResult
     episodes: list[EpisodeResult]
-    first_rows: np.ndarray  # Of each episode, and then of any example faces.
+    rows: np.ndarray  # Each track's row in the show.
     evidence: Evidence
-    answers: dict[int, str]
-    merged: dict[str, str]
+    _people: dict[NamingSettings, People] = field(default_factory=dict, init=False, repr=False)
     _named: dict[NamingSettings, Naming] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of_show(cls, show: ShowResult, most_tracks: float = np.inf, preferred: Sequence[str] = ()) -> "AblationInput":
         """The whole show, or a seeded draw of its episodes, the `preferred` first, of about `most_tracks` tracks."""
-        starts = [episode.first_row for episode in show.episodes]
-        examples = int((show.evidence.end <= show.evidence.start)[starts[-1] :].sum())  # They take no time.
-        sizes = np.diff([*starts, len(show.evidence) - examples])
+        sizes = np.bincount(show.evidence.tracks.episode, minlength=len(show.episodes))
         order = np.random.default_rng(0).permutation(len(sizes))
         order = np.array(sorted(order, key=lambda k: (show.episodes[k].name not in preferred, not sizes[k])))
         chosen = np.sort(order[: max(1, (sizes[order].cumsum() <= most_tracks).sum())])
-        kept = np.repeat([*np.isin(range(len(sizes)), chosen), True], [*sizes, examples])
-        new_row = kept.cumsum() - 1
-        answers = {int(new_row[row]): name for row, name in show.answers.items() if kept[row]}
-        episodes = [show.episodes[k] for k in chosen]
-        return cls(episodes, np.cumsum([0, *sizes[chosen]]), _some_tracks(show.evidence, kept), answers, show.merged)
+        kept = np.isin(show.evidence.tracks.episode, chosen)
+        return cls(show, [show.episodes[k] for k in chosen], np.flatnonzero(kept), show.evidence.where(kept))
 
     @property
-    def in_episodes(self) -> np.ndarray:
-        """False for example faces."""
-        return np.arange(len(self.evidence)) < self.first_rows[-1]
+    def is_face(self) -> np.ndarray:
+        return ~np.isin(self.rows, self.show.not_faces)
+
+    @property
+    def answers(self) -> dict[int, str]:
+        return {new: self.show.answers[row] for new, row in enumerate(self.rows.tolist()) if row in self.show.answers}
+
+    def people(self, settings: NamingSettings) -> People:
+        settings = variant(variant(settings, LABELLED_ONLY), "no loss")  # The loss comes later.
+        if settings not in self._people:
+            with threadpool_limits(1):
+                self._people[settings] = find_people(self.evidence, settings)
+        return self._people[settings]
 
     def name(self, settings: NamingSettings) -> Naming:
         if settings not in self._named:
-            self._named[settings] = name_tracks(self.evidence, settings, self.answers, self.merged)
+            people, not_faces = self.people(settings), np.flatnonzero(~self.is_face).tolist()
+            with threadpool_limits(1):
+                naming = name_tracks(self.evidence, settings, self.answers, not_faces, people=people)
+            self._named[settings] = naming.shown_as(self.show.shown)
         return self._named[settings]
 
     def corrupted(self, share: float, seed: int) -> "AblationInput":
         return replace(self, evidence=corrupt_labels(self.evidence, share, seed)) if share else self
 
 
-def _some_tracks(evidence: Evidence, kept: np.ndarray) -> Evidence:
-    new_row = kept.cumsum() - 1
-    # Each part of the evidence shares a prefix, and has one column that points at tracks.
-    pointers = {"weak": "weak_track", "heard": "heard_track", "cannot": "cannot_link", "must": "must_link"}
-    columns = {}
-    for column in fields(Evidence)[2:]:
-        values, pointer = getattr(evidence, column.name), pointers.get(column.name.split("_")[0])
-        rows = kept[getattr(evidence, pointer)] if pointer else kept
-        values = values[rows.all(axis=1) if rows.ndim == 2 else rows]
-        columns[column.name] = new_row[values] if column.name == pointer else values
-    return replace(evidence, **columns)
-
-
 @dataclass(frozen=True)
 class TruthScorer:
-    """Marks names for the tracks of some material just as `evaluate` would mark their faces.csv."""
+    """Scores names for the tracks of an `AblationInput` as `evaluate` would score their faces.csv."""
 
-    people: People
-    person: np.ndarray  # Of each truth track.
-    # A row for each truth track and each track of the material that covers some of its samples.
-    truth_track: np.ndarray
-    row: np.ndarray
-    samples: np.ndarray
+    people: PersonNumbers
+    samples: Samples | None  # None without truth.
+    row: np.ndarray  # The track that covers each sample, or MISSED.
 
     @classmethod
     def read(cls, inputs: AblationInput, files: Mapping[str, Path]) -> "TruthScorer":
-        people, persons, covers = People(), [np.zeros(0, int)], [np.zeros((3, 0), int)]
-        for episode, first_row in zip(inputs.episodes, inputs.first_rows, strict=False):
-            if episode.name not in files:
-                continue
-            truth, features = read_named_boxes(files[episode.name], is_truth=True), episode.features()
-            shown = np.isin(features.track, [track.index for track in episode.tracks])
+        people, parts, rows = PersonNumbers(), [], [np.zeros(0, int)]
+        for episode in (episode for episode in inputs.episodes if episode.name in files):
+            features = episode.features()
+            row = np.full(features.track_count + 1, MISSED)
+            for track in episode.tracks:
+                row[track.index] = np.searchsorted(inputs.rows, track.row)
+            shown = row[features.track] != MISSED
             time, box = features.time[shown].round(3), features.box[shown].astype(float).round(1)  # As in faces.csv.
-            matched, person = match_samples(truth, time, box), people.numbers(truth.names)[truth.name]
-            _, first, track = np.unique(pair_codes(truth.track, person), return_index=True, return_inverse=True)
-            track = track[matched != MISSED] + sum(map(len, persons))
-            row = features.track[shown][matched[matched != MISSED]].astype(int) + first_row
-            _, seen, counts = np.unique(pair_codes(track, row), return_index=True, return_counts=True)
-            covers.append(np.stack([track[seen], row[seen], counts])[:, np.argsort(seen)])
-            persons.append(person[first])
-        return cls(people, np.concatenate(persons), *np.hstack(covers))
+            nameless = np.zeros(len(time), int)
+            faces = NamedBoxes(episode.folder, time, features.track[shown], box, nameless, [""], nameless)
+            parts.append(Samples.compare(read_named_boxes(files[episode.name], is_truth=True), faces, people))
+            rows.append(row[parts[-1].found_track])
+        return cls(people, Samples.joined(parts) if parts else None, np.concatenate(rows))
 
     def __len__(self) -> int:
-        return len(self.person)
+        return len(self.samples.track_person) if self.samples else 0
 
-    def right(self, names: np.ndarray) -> np.ndarray:
-        """For each truth track."""
-        answers = self.people.numbers(names[self.row].tolist())
-        return commonest(self.truth_track, answers, len(self.person), self.samples) == self.person
-
-    def right_of_cast(self, names: np.ndarray) -> np.ndarray:
-        """For each truth track of the cast that was found: all that a classifier with no `unknown` can get right."""
-        return self.right(names)[(self.person != STRANGER) & np.isin(range(len(self.person)), self.truth_track)]
+    def right(self, names: np.ndarray, *, cast_only: bool = False) -> np.ndarray:
+        """For each truth track, or for those of the cast that were found."""
+        if not self.samples:
+            return np.zeros(0, bool)
+        scored = replace(self.samples, answer=np.append(self.people.numbers(names.tolist()), STRANGER)[self.row])
+        counted = (scored.track_person != STRANGER) & ~np.isnan(scored.track_confidence) if cast_only else slice(None)
+        return (scored.track_answer == scored.track_person)[counted]
 
     def true_people(self, track_count: int) -> np.ndarray:
-        """Whom each track of the material mostly shows; MISSED where the truth does not say."""
-        main = commonest(self.row, self.person[self.truth_track], track_count, self.samples)
-        return np.where(np.isin(range(track_count), self.row), main, MISSED)
+        """Whom each track mostly shows; MISSED where the truth does not say."""
+        found = self.row != MISSED
+        person = self.samples.person[found] if self.samples else self.row
+        return np.where(np.isin(range(track_count), self.row), commonest(self.row[found], person, track_count), MISSED)

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 from facetracks.analysis.ablation import AblationInput
 from facetracks.core.arrays import rank_in_group
 from facetracks.core.nouns import UNKNOWN
-from facetracks.naming.name_tracks import best_weak_labels
+from facetracks.naming.outcome import Naming
 
 BASELINES = ("nearest neighbour", "SVM", "random forest", "label spreading")
 _MAX_LABELLED = 1000  # More changes little, and would take a season's study from seconds to minutes.
@@ -20,15 +20,17 @@ _NEIGHBOURS = 3, 10  # Fewest and most. In a short video, ten would outnumber a 
 _TRACKS_PER_NEIGHBOUR = 20
 
 
-def baseline_names(inputs: AblationInput, vectors: np.ndarray) -> dict[str, np.ndarray]:
-    """Each baseline's name for every track. Like the joint classifier, none of them says unknown."""
-    written = np.append(inputs.evidence.names, "")[best_weak_labels(inputs.evidence)[0]].astype(object)
-    written[list(inputs.answers)] = ["" if name == UNKNOWN else name for name in inputs.answers.values()]
-    written = np.array([inputs.merged.get(name, name) for name in written], str)
+def baseline_names(inputs: AblationInput, naming: Naming, vectors: np.ndarray) -> dict[str, np.ndarray]:
+    """Each baseline's name for every track, from the labels that `naming` had. None of them says unknown."""
+    evidence = inputs.evidence
+    written = np.where(naming.source == "correction", naming.name, naming.weak_label)
+    written = np.append(
+        np.where(inputs.is_face & (written != UNKNOWN), written, ""), naming.names[evidence.example_person]
+    )
     labelled = np.flatnonzero(written != "")
     names, numbers = np.unique(written[labelled], return_inverse=True)
     if len(names) < 2:
-        return dict.fromkeys(BASELINES, np.full(len(vectors), names[0] if len(names) else UNKNOWN))
+        return dict.fromkeys(BASELINES, np.full(len(evidence), names[0] if len(names) else UNKNOWN))
 
     rng, vectors = np.random.default_rng(0), vectors.astype(np.float32)
     # Each name's first label goes before anybody's second, so that small parts are kept.
@@ -42,7 +44,7 @@ def baseline_names(inputs: AblationInput, vectors: np.ndarray) -> dict[str, np.n
         warnings.filterwarnings("ignore", "The number of unique classes")  # Many characters have a single label.
         answers = [model.fit(X, y).predict(vectors) for model in models]
         answers.append(_spread_labels(X, y, unlabelled, vectors, answers[0]))
-    return {baseline: names[answer] for baseline, answer in zip(BASELINES, answers, strict=True)}
+    return {baseline: names[answer[: len(evidence)]] for baseline, answer in zip(BASELINES, answers, strict=True)}
 
 
 def _spread_labels(

@@ -5,27 +5,34 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.analysis.ablation import FULL, LABELLED_ONLY, VARIANTS, AblationInput, TruthScorer, variant
+from facetracks.analysis.ablation import FULL, LABELLED_ONLY, STEPS, TERMS, AblationInput, TruthScorer, variant
 from facetracks.analysis.baselines import baseline_names
 from facetracks.analysis.flips import violated
-from facetracks.analysis.scores import percent, share
+from facetracks.analysis.scores import paired_interval, percent, share, wilson
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.naming.outcome import Naming
 
-BOOTSTRAP_DRAWS = 10_000
-SWEPT_WEIGHTS = {"mu": (0.0, 0.1, 0.3, 1.0, 3.0), "gamma": (0.0, 0.3, 1.0, 3.0, 10.0)}
+OWN_MODEL = "this run"
+SWEPT_WEIGHTS = {
+    "mu": (0.0, 0.1, 0.3, 1.0, 3.0),
+    "gamma": (0.0, 0.3, 1.0, 3.0, 10.0),
+    "eta": (0.0, 0.3, 1.0, 3.0, 10.0),
+}
 NOISE_SHARES = (0.0, 0.1, 0.2, 0.3, 0.4)
 NOISE_SEEDS = 3
 
 
 @dataclass(frozen=True)
 class Figures:
-    accuracy: float | None  # None without truth.
-    interval: tuple[float, float] | None  # 95%
-    changed: int  # Names that differ from the table's first row.
+    changed: int  # Names that differ from the run's own.
     cannot_links_violated: int
     must_links_violated: int
+    # With truth. Intervals are 95%, and the difference is from the run's own accuracy, on the same tracks.
+    accuracy: float | None = None
+    interval: tuple[float, ...] | None = None
+    difference: float | None = None
+    difference_interval: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Row:
     method: str
     metric: str
     pipeline: Figures  # On all tracks.
-    classifier: Figures  # Alone, on tracks of the cast.
+    classifier: Figures  # On tracks of the cast, each given its likeliest character.
 
 
 @dataclass(frozen=True)
@@ -45,47 +52,42 @@ class Point:
     classifier: list[float]
 
 
-def bootstrap_interval(right: np.ndarray) -> tuple[float, float]:
-    """Resampling n hits and misses with replacement is one binomial draw."""
-    hits = np.random.default_rng(0).binomial(len(right), right.mean(), BOOTSTRAP_DRAWS)
-    low, high = np.percentile(hits, [2.5, 97.5])
-    return percent(low, len(right)), percent(high, len(right))
+def compare_methods(inputs: AblationInput, own: NamingSettings, full: NamingSettings, scorer: TruthScorer) -> list[Row]:
+    """`own` are the run's settings, and `full` the same with whatever it had off turned on."""
+    metrics = replace(full, metric="none"), full
+    models = [(OWN_MODEL, own), *((row, variant(options, row)) for row in TERMS for options in metrics)]
+    models += [(row, variant(full, row)) for row in STEPS]
+    answers = {
+        (row, options.metric): (inputs.name(options).name, inputs.name(options).guess) for row, options in models
+    }
+    baselines = {}
+    for options in (variant(options, LABELLED_ONLY) for options in metrics):
+        plain = inputs.name(options)
+        kept = (plain.name == UNKNOWN) | (plain.source == "correction")
+        for row, names in baseline_names(inputs, plain, inputs.people(options).vectors).items():
+            baselines[row, options.metric] = np.where(kept, plain.name, names), names
+    answers |= dict(sorted(baselines.items(), key=lambda entry: entry[0][0].casefold()))
 
-
-def compare_methods(inputs: AblationInput, settings: NamingSettings, scorer: TruthScorer) -> list[Row]:
-    answers = {}
-    for options in (replace(settings, metric="none"), settings):
-        for method in VARIANTS:
-            naming = inputs.name(variant(options, method))
-            answers[method, options.metric] = naming.name, naming.classifier_name
-        plain = inputs.name(variant(options, LABELLED_ONLY))
-        for method, names in baseline_names(inputs, plain.vector).items():
-            kept = (plain.name == UNKNOWN) | (plain.source == "correction")
-            answers[method, options.metric] = np.where(kept, plain.name, names), names
-
-    def figures(names: np.ndarray, first: np.ndarray, counted: np.ndarray, right: np.ndarray) -> Figures:
-        accuracy, interval = (share(right), bootstrap_interval(right)) if len(right) else (None, None)
+    def figures(names: np.ndarray, reference: np.ndarray, cast_only: bool) -> Figures:
+        counted = inputs.is_face & ((inputs.name(own).name != UNKNOWN) | (not cast_only))
         broken = violated(inputs.evidence, names, counted)
-        changed = int((names != first)[counted].sum())
-        return Figures(accuracy, interval, changed, len(broken["cannot-link"]), len(broken["must-link"]))
+        counts = int((names != reference)[counted].sum()), len(broken["cannot-link"]), len(broken["must-link"])
+        right, was_right = (scorer.right(given, cast_only=cast_only) for given in (names, reference))
+        if not len(right):
+            return Figures(*counts)
+        intervals = wilson(right.sum(), len(right)), paired_interval(right, was_right)
+        alone, paired = (tuple(percent(end, 1) for end in interval) for interval in intervals)
+        return Figures(*counts, share(right), alone, percent(right.sum() - was_right.sum(), len(right)), paired)
 
-    first, first_alone = answers[LABELLED_ONLY, "none"]
-    cast = inputs.in_episodes & (inputs.name(settings).name != UNKNOWN)
-    rows = [
-        Row(
-            method,
-            metric,
-            figures(names, first, inputs.in_episodes, scorer.right(names)),
-            figures(alone, first_alone, cast, scorer.right_of_cast(alone)),
-        )
-        for (method, metric), (names, alone) in answers.items()
+    own_names, own_guesses = answers[OWN_MODEL, own.metric]
+    return [
+        Row(row, metric, figures(names, own_names, False), figures(guesses, own_guesses, True))
+        for (row, metric), (names, guesses) in answers.items()
     ]
-    methods = [row.method for row in rows]
-    return sorted(rows, key=lambda row: methods.index(row.method))
 
 
 def sweep_weight(inputs: AblationInput, settings: NamingSettings, scorer: TruthScorer, weight: str) -> list[Point]:
-    """Vary `mu` or `gamma`, with the rest of the loss as it is."""
+    """Vary one weight, with the rest of the loss as it is."""
     values: list[Any] = sorted({*SWEPT_WEIGHTS[weight], getattr(settings, weight)})
     usual = inputs.name(settings)
     return [_point(value, [inputs.name(replace(settings, **{weight: value}))], usual, scorer) for value in values]
@@ -100,18 +102,18 @@ def sweep_noise(
 ) -> dict[str, list[Point]]:
     """The labelled term alone and the full loss, on the same corrupted labels."""
     curves: dict[str, list[Point]] = {LABELLED_ONLY: [], FULL: []}
-    for method, points in curves.items():
-        options = variant(settings, method)
-        for noise in shares:
-            namings = [inputs.corrupted(noise, seed).name(options) for seed in range(seeds)]
-            points.append(_point(noise, namings, inputs.name(options), scorer))
+    for noise in shares:
+        corrupted = [inputs.corrupted(noise, seed) for seed in range(seeds)]
+        for method, points in curves.items():
+            options = variant(settings, method)
+            points.append(_point(noise, [one.name(options) for one in corrupted], inputs.name(options), scorer))
     return curves
 
 
 def _point(value: float, namings: list[Naming], usual: Naming, scorer: TruthScorer) -> Point:
     if len(scorer):
-        marks = [(scorer.right(n.name), scorer.right_of_cast(n.classifier_name)) for n in namings]
+        marks = [(scorer.right(n.name), scorer.right(n.guess, cast_only=True)) for n in namings]
     else:
         cast = usual.name != UNKNOWN
-        marks = [(n.name == usual.name, (n.classifier_name == usual.classifier_name)[cast]) for n in namings]
+        marks = [(n.name == usual.name, (n.guess == usual.guess)[cast]) for n in namings]
     return Point(value, [share(whole) for whole, _ in marks], [share(alone) for _, alone in marks])

@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facetracks.core.arrays import best_in_group, rank_in_group
+from facetracks.core.arrays import rank_in_group
 from facetracks.core.nouns import UNKNOWN
+from facetracks.evidence.table import FIRM_LOG_ODDS, Source
 from facetracks.store.results import ShowResult
 
 _NEAREST = 4
 _LINKS = 8
 _HEARD = 3
+_HEARD_LOG_ODDS = 1.0  # Fainter speakers hardly change a prior.
 _LABELLED_PER_NAME = 200  # Only the clearest are searched, so that time grows with the tracks and not their square.
 _BLOCK_ROWS = 1024
 
 
-class Line(NamedTuple):
+class SpokenLine(NamedTuple):
     start: float
     speaker: str
     text: str
@@ -31,63 +33,59 @@ class Neighbour(NamedTuple):
     likeness: float  # The cosine under the learnt metric.
 
 
-class Link(NamedTuple):
+class LinkedTrack(NamedTuple):
     row: int
     reason: str  # "thread", "face" or "attire"
     firm: bool
 
 
 class Explanation(NamedTuple):
-    line: Line | None
+    line: SpokenLine | None
     nearest: list[Neighbour]  # Among the tracks that speech or the user labelled.
     apart: list[int]  # Cannot-links.
-    together: list[Link]  # Must-links, firmest first.
+    together: list[LinkedTrack]  # Must-links, firmest first.
     heard: list[str]  # Who speaks about then, nearest first.
 
 
 def explain(show: ShowResult, rows: Sequence[int]) -> list[Explanation]:
     evidence, wanted = show.evidence, np.array(rows, int)
     lines = _lines(show, wanted)
-    apart = _by_row(wanted, evidence.cannot_link, np.zeros(len(evidence.cannot_link)), _LINKS)
-    together = _by_row(wanted, evidence.must_link, np.where(evidence.must_firm, np.inf, evidence.must_weight), _LINKS)
-    reasons, firm = evidence.must_reason.tolist(), evidence.must_firm.tolist()
+    cannot, must = evidence.links.cannot, evidence.links.must
+    apart = _by_row(wanted, cannot.pairs, -cannot.log_odds, _LINKS)
+    together = _by_row(wanted, must.pairs, must.log_odds, _LINKS)
+    reasons, firm = {source: source.name.lower() for source in Source}, (must.log_odds > FIRM_LOG_ODDS).tolist()
     heard = _heard(show, wanted)
     return [
         Explanation(
             lines.get(row),
             nearest,
             [other for other, _ in apart[row]],
-            [Link(other, reasons[link], firm[link]) for other, link in together[row]],
+            [LinkedTrack(other, reasons[must.source[link]], firm[link]) for other, link in together[row]],
             heard[row][:_HEARD],
         )
         for row, nearest in zip(wanted.tolist(), _nearest(show, wanted), strict=True)
     ]
 
 
-def _lines(show: ShowResult, rows: np.ndarray) -> dict[int, Line]:
-    evidence = show.evidence
-    best = best_in_group(evidence.weak_confidence, evidence.weak_track)
-    best = best[np.isin(evidence.weak_track[best], rows[show.naming.weak_label[rows] != ""])]
-    episodes = np.searchsorted([episode.first_row for episode in show.episodes], evidence.weak_track[best], "right") - 1
-    lines = {}
-    for label, episode in zip(best.tolist(), episodes.tolist(), strict=True):
-        line = show.episodes[episode].speech[evidence.weak_line[label]]
-        confidence = round(float(evidence.weak_confidence[label]), 2)
-        row = int(evidence.weak_track[label])
-        during = bool(line.start < evidence.end[row] and evidence.start[row] < line.end)
-        lines[row] = Line(round(line.start, 2), line.speaker, line.text, confidence, during)
+def _lines(show: ShowResult, rows: np.ndarray) -> dict[int, SpokenLine]:
+    hints, tracks, lines = show.evidence.hints, show.evidence.tracks, {}
+    is_label = np.isin(hints.item, rows) & (hints.person == show.naming.weak_person[hints.item])
+    columns = hints.item[is_label], hints.line[is_label], hints.confidence[is_label].round(2)
+    for row, number, confidence in zip(*(column.tolist() for column in columns), strict=True):
+        line = show.episode_of(row).speech[number]
+        during = bool(line.start < tracks.end[row] and tracks.start[row] < line.end)
+        lines[row] = SpokenLine(round(line.start, 2), line.speaker, line.text, confidence, during)
     return lines
 
 
 def _heard(show: ShowResult, rows: np.ndarray) -> dict[int, list[str]]:
-    evidence = show.evidence
-    entries = np.flatnonzero(np.isin(evidence.heard_track, rows))
-    entries = entries[np.argsort(-evidence.heard_weight[entries], kind="stable")]
-    names = [show.merged.get(name, name) for name in evidence.names.tolist()]
+    context = show.evidence.context
+    context = context.where(np.isin(context.item, rows) & (context.log_odds > _HEARD_LOG_ODDS))
+    context = context.where(np.argsort(-context.log_odds, kind="stable"))
     heard: dict[int, list[str]] = defaultdict(list)
-    for row, name in zip(evidence.heard_track[entries].tolist(), evidence.heard_name[entries].tolist(), strict=True):
-        if names[name] not in heard[row]:
-            heard[row].append(names[name])
+    for row, name in zip(context.item.tolist(), show.naming.names[context.person].tolist(), strict=True):
+        if name not in heard[row]:
+            heard[row].append(name)
     return heard
 
 
@@ -103,17 +101,18 @@ def _by_row(rows: np.ndarray, pairs: np.ndarray, strength: np.ndarray, most: int
 
 
 def _nearest(show: ShowResult, rows: np.ndarray) -> Iterator[list[Neighbour]]:
-    labels = show.naming.weak_label.astype(object)
-    labels[list(show.answers)] = show.naming.name[list(show.answers)]
-    labelled = np.flatnonzero((labels != "") & (labels != UNKNOWN))
-    names = labels[labelled].astype(str)
-    order = np.lexsort((-show.evidence.traits[labelled, 0], names))
-    labelled = labelled[order][rank_in_group(names[order]) < _LABELLED_PER_NAME]
-    known = show.naming.vector[labelled].astype(np.float32)
+    naming, evidence, vectors = show.naming, show.evidence, show.people.vectors
+    labels = np.where(naming.source == "correction", naming.name, naming.weak_label)
+    labels[show.not_faces] = ""
+    labels = np.append(labels, naming.names[evidence.example_person])
+    labelled = np.flatnonzero((labels != "") & (labels != UNKNOWN)) if len(rows) else rows
+    labelled = labelled[np.lexsort((-show.people.reliability[labelled], labels[labelled]))]
+    labelled = labelled[rank_in_group(labels[labelled]) < _LABELLED_PER_NAME]
+    known = vectors[labelled]
     count = min(_NEAREST + 1, len(labelled))  # One more, because a track may find itself.
     for start in range(0, len(rows), _BLOCK_ROWS):
         block = rows[start : start + _BLOCK_ROWS]
-        cosines = show.naming.vector[block].astype(np.float32) @ known.T
+        cosines = vectors[block] @ known.T
         best = np.argpartition(-cosines, max(count - 1, 0), axis=1)[:, :count]
         likeness = np.take_along_axis(cosines, best, 1).astype(float).round(2)
         for row, others, values in zip(block.tolist(), labelled[best].tolist(), likeness.tolist(), strict=True):

@@ -6,21 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, variant
-from facetracks.analysis.truth import MISSED, People
+from facetracks.analysis.truth import MISSED, PersonNumbers
 from facetracks.core.arrays import best_in_group
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
-from facetracks.evidence.table import Evidence
+from facetracks.evidence.table import FIRM_LOG_ODDS, Evidence, Source
 from facetracks.naming.outcome import Naming
 
 _NOBODY = -1
 _ROWS_AT_ONCE = 256
 _INDIRECT = "indirect: the term changed what was learnt of the characters"
-_MUST_REASONS = {"thread": "one place in a repeated shot", "face": "alike faces", "attire": "alike hair and clothes"}
+_MUST_REASONS = {
+    Source.THREAD: "one place in a repeated shot",
+    Source.FACE: "alike faces",
+    Source.ATTIRE: "alike clothes and place",
+}
 
 
 @dataclass(frozen=True)
-class Face:
+class ShownTrack:
     episode: str
     track: str
     index: int  # As `Track.index`.
@@ -34,22 +38,23 @@ class Flip:
     term: str  # "unlabelled", "cannot-links", "must-links" or "metric"
     judge: str  # "pipeline" or "classifier"
     before: str
-    face: Face  # Under its new name.
+    face: ShownTrack  # Under its new name.
     verdict: str | None  # "fixed", "broken" or "still wrong"; None without truth.
     cause: str
-    partner: Face | None
+    partner: ShownTrack | None
 
 
 @dataclass(frozen=True)
 class Violation:
     kind: str  # "cannot-link" or "must-link"
-    faces: tuple[Face, Face]
+    faces: tuple[ShownTrack, ShownTrack]
 
 
 def violated(evidence: Evidence, names: np.ndarray, counted: np.ndarray) -> dict[str, np.ndarray]:
     """The pairs of `counted` tracks that break a cannot-link, and a firm must-link. Two strangers may meet."""
     apart, together = (
-        p[counted[p].all(axis=1)] for p in (evidence.cannot_link, evidence.must_link[evidence.must_firm])
+        p[counted[p].all(axis=1)]
+        for p in (evidence.links.cannot.pairs, evidence.links.pairs[evidence.links.log_odds > FIRM_LOG_ODDS])
     )
     return {
         "cannot-link": apart[(names[apart[:, 0]] == names[apart[:, 1]]) & (names[apart[:, 0]] != UNKNOWN)],
@@ -61,14 +66,14 @@ def violated(evidence: Evidence, names: np.ndarray, counted: np.ndarray) -> dict
 class Inspection:
     inputs: AblationInput
     settings: NamingSettings
-    people: People
+    people: PersonNumbers
     true_people: np.ndarray  # For each track; MISSED where not known.
 
     def violations(self) -> list[Violation]:
         names = self.inputs.name(self.settings).name
         return [
             Violation(kind, (self._face(first, names), self._face(second, names)))
-            for kind, pairs in violated(self.inputs.evidence, names, self.inputs.in_episodes).items()
+            for kind, pairs in violated(self.inputs.evidence, names, self.inputs.is_face).items()
             for first, second in pairs.tolist()
         ]
 
@@ -80,16 +85,25 @@ class Inspection:
         flips = []
         for term, pair in steps.items():
             old, new = map(self.inputs.name, pair)
-            flips += self._flips(term, "pipeline", old.name, new.name, new, self.inputs.in_episodes)
-            cast = self.inputs.in_episodes & (full.name != UNKNOWN)
-            flips += self._flips(term, "classifier", old.classifier_name, new.classifier_name, new, cast)
+            flips += self._flips(term, "pipeline", old.name, new.name, pair[1], self.inputs.is_face)
+            cast = self.inputs.is_face & (full.name != UNKNOWN)
+            flips += self._flips(term, "classifier", old.guess, new.guess, pair[1], cast)
         return flips
 
     def _flips(
-        self, term: str, judge: str, before: np.ndarray, after: np.ndarray, naming: Naming, counted: np.ndarray
+        self,
+        term: str,
+        judge: str,
+        before: np.ndarray,
+        after: np.ndarray,
+        settings: NamingSettings,
+        counted: np.ndarray,
     ) -> list[Flip]:
         rows = np.flatnonzero((before != after) & counted)
-        change = _Change(self.inputs.evidence, naming, rows, before, after, self.inputs.in_episodes)
+        vectors = self.inputs.people(settings).vectors
+        change = _Change(
+            self.inputs.evidence, self.inputs.name(settings), vectors, rows, before, after, self.inputs.is_face
+        )
         causes = _CAUSES[term](change)
         was_right, is_right = (self.people.numbers(n[rows].tolist()) == self.true_people[rows] for n in (before, after))
         verdicts = np.where(is_right, "fixed", np.where(was_right, "broken", "still wrong")).tolist()
@@ -100,17 +114,10 @@ class Inspection:
             flips.append(Flip(term, judge, str(before[row]), face, verdict if face.truth else None, cause, other))
         return flips
 
-    def _face(self, row: int, names: np.ndarray) -> Face:
-        inputs, person = self.inputs, self.true_people[row]
-        episode = int(np.searchsorted(inputs.first_rows, row, "right")) - 1
-        return Face(
-            inputs.episodes[episode].name,
-            str(inputs.evidence.ids[row]),
-            row - int(inputs.first_rows[episode]),
-            round(float(inputs.evidence.start[row]), 3),
-            str(names[row]),
-            None if person == MISSED else self.people.names[person],
-        )
+    def _face(self, row: int, names: np.ndarray) -> ShownTrack:
+        track, person = self.inputs.show.tracks[int(self.inputs.rows[row])], self.true_people[row]
+        truth = None if person == MISSED else self.people.names[person]
+        return ShownTrack(track.episode, track.id, track.index, round(track.start, 3), str(names[row]), truth)
 
 
 Causes = dict[int, tuple[int, str]]  # By row: the other track, and the constraint in words.
@@ -121,10 +128,11 @@ Strength = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # Of link
 class _Change:
     evidence: Evidence
     naming: Naming
+    vectors: np.ndarray
     rows: np.ndarray
     before: np.ndarray
     after: np.ndarray
-    in_episodes: np.ndarray
+    is_face: np.ndarray
 
     def best_links(self, pairs: np.ndarray, strength: Strength) -> list[tuple[int, int, int]]:
         """Row, partner and link: each flipped track's strongest link, among those of a strength above 0."""
@@ -138,13 +146,13 @@ class _Change:
 
     def nearest(self, among: np.ndarray, cause: str) -> Causes:
         """For tracks that gained a name: the most alike of `among` that had it all along."""
-        steady = among & self.in_episodes & (self.before == self.after)
+        steady = among & self.is_face & (self.before == self.after)
         causes: Causes = {}
         for name in set(self.after[self.rows].tolist()) - {UNKNOWN}:
             rows, others = self.rows[self.after[self.rows] == name], np.flatnonzero(steady & (self.after == name))
-            faces = self.naming.vector[others].astype(np.float32)
+            faces = self.vectors[others]
             for block in np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1) if len(others) else ():
-                closest = others[(self.naming.vector[block] @ faces.T).argmax(axis=1)]
+                closest = others[(self.vectors[block] @ faces.T).argmax(axis=1)]
                 causes |= {row: (other, cause) for row, other in zip(block.tolist(), closest.tolist(), strict=True)}
         return causes
 
@@ -165,22 +173,14 @@ def _by_cannot_link(change: _Change) -> Causes:
 
     return {
         row: (other, f"cannot-link: on screen with {'its old name' if after[other] == before[row] else 'a rival name'}")
-        for row, other, _ in change.best_links(change.evidence.cannot_link, strength)
+        for row, other, _ in change.best_links(change.evidence.links.cannot.pairs, strength)
     }
 
 
 def _by_must_link(change: _Change) -> Causes:
-    evidence, after = change.evidence, change.after
-    firmness = 1 + evidence.must_firm + 0.4 * evidence.must_weight / (1 + evidence.must_weight)
-    links = change.best_links(
-        evidence.must_link, lambda own, other, link: firmness[link] * (after[own] == after[other])
-    )
-    causes = {}
-    for row, other, link in links:
-        reason = str(evidence.must_reason[link])
-        kind = "must-link" if evidence.must_firm[link] else "loose must-link"
-        causes[row] = other, f"{kind}: {_MUST_REASONS.get(reason, reason)}"
-    return causes
+    must, after = change.evidence.links.must, change.after
+    links = change.best_links(must.pairs, lambda own, other, link: must.log_odds[link] * (after[own] == after[other]))
+    return {row: (other, f"must-link: {_MUST_REASONS[Source(must.source[link])]}") for row, other, link in links}
 
 
 _CAUSES = {

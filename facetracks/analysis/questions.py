@@ -6,12 +6,14 @@ import numpy as np
 
 from facetracks.core.arrays import best_in_group
 from facetracks.core.nouns import UNKNOWN
+from facetracks.evidence.table import LOG_HEIGHT
+from facetracks.evidence.weights import NEARBY
 from facetracks.store.results import ShowResult
 
 # Naming takes a face that resembles nobody for a stranger, and so it does with a character's dark profile. These are
 # the chances of that for a prominent face, and for one that recurs and so is clear enough to have been recognised.
 _HIDDEN_CAST, _HIDDEN_CAST_IF_RECURRING = 0.4, 0.04
-_BACKGROUND_ODDS = 0.7  # The log-odds of a stranger at which a face counts as half prominent.
+_PROMINENT_HEIGHT = 0.1  # As a share of the picture: a face of this height counts as half prominent.
 _CONTRADICTED = 0.15  # The chance that speech is right where it was overruled.
 _GROUP_POWER = 0.5  # Below 1, because an answer spreads less surely through a large group.
 _GLIMPSE_SECONDS = 0.5  # Briefer tracks are hard for the user too, and matter little.
@@ -35,17 +37,21 @@ def questions(show: ShowResult) -> list[Question]:
     if not len(evidence):
         return []
     doubt, unseen_speaker = _chances(show)
-    seconds = evidence.end - evidence.start
-    group = np.where(naming.cluster > 0, len(evidence) + naming.cluster, naming.appearance)
+    seconds = evidence.tracks.end - evidence.tracks.start
+    group = np.where(
+        naming.cluster > 0, len(show.people.cluster) + naming.cluster, show.people.appearance[: len(evidence)]
+    )
     is_open = naming.source != "correction"
+    is_open[show.not_faces] = False
     shown = seconds / (seconds + _GLIMPSE_SECONDS) * is_open
     # Once the user has said that one of them is a stranger, the rest of the group raises no suspicion.
-    settled = (naming.name == UNKNOWN) & np.isin(group, group[~is_open])
+    start = show.people.cluster[: len(evidence)]
+    settled = (naming.name == UNKNOWN) & (np.isin(group, group[~is_open]) | np.isin(start, start[~is_open]))
     doubt = np.where(settled, 1 - naming.confidence, doubt)
     sizes = np.bincount(group, is_open).astype(int)
     worth = np.bincount(group, doubt * shown)[group] / sizes[group].clip(min=1) ** (1 - _GROUP_POWER)
 
-    rows = best_in_group(shown * np.exp(evidence.traits[:, 3]) * (doubt + 1e-3), group)
+    rows = best_in_group(shown * np.exp(evidence.faces.traits[:, LOG_HEIGHT]) * (doubt + 1e-3), group)
     rows = rows[worth[rows] >= _MIN_WORTH]
     rows = rows[np.argsort(-worth[rows], kind="stable")]
     return [Question(row, int(sizes[group[row]]), _reason(show, row, unseen_speaker[row])) for row in rows.tolist()]
@@ -54,7 +60,7 @@ def questions(show: ShowResult) -> list[Question]:
 def _chances(show: ShowResult) -> tuple[np.ndarray, np.ndarray]:
     naming = show.naming
     speaker, nearness = _unseen_speakers(show)
-    prominent = 1 / (1 + np.exp(3 * (show.evidence.background - _BACKGROUND_ODDS)))
+    prominent = 1 / (1 + (_PROMINENT_HEIGHT / show.evidence.tracks.box[:, 3]) ** 3)
     hidden = np.where(naming.cluster > 0, _HIDDEN_CAST_IF_RECURRING, _HIDDEN_CAST) * prominent * (1 + nearness) / 2
     if (naming.name == UNKNOWN).all():  # With no cast at all, those who recur are the cast.
         hidden = np.where(naming.cluster > 0, 1, hidden)
@@ -65,15 +71,15 @@ def _chances(show: ShowResult) -> tuple[np.ndarray, np.ndarray]:
 
 def _unseen_speakers(show: ShowResult) -> tuple[np.ndarray, np.ndarray]:
     """For each row, who speaks nearest to it without being seen beside it, and how near: 1 is during the track."""
-    evidence, count = show.evidence, len(show.evidence)
-    speakers = np.array([show.merged.get(name, name) for name in evidence.names.tolist()], str)
-    names, numbers = np.unique(np.concatenate([show.naming.name, speakers]), return_inverse=True)
-    beside = evidence.cannot_link * len(names) + numbers[evidence.cannot_link[:, ::-1]]
-    heard = numbers[count + evidence.heard_name]
-    weight = evidence.heard_weight / 2 * ~np.isin(evidence.heard_track * len(names) + heard, beside)
-    best = best_in_group(weight, evidence.heard_track)
+    count, context, apart = len(show.evidence), show.evidence.context, show.evidence.links.cannot.pairs
+    names, numbers = np.unique(np.concatenate([show.naming.name, show.naming.names]), return_inverse=True)
+    heard = numbers[count + context.person]
+    beside = apart.astype(np.int64) * len(names) + numbers[apart[:, ::-1]]
+    unseen = np.flatnonzero(~np.isin(context.item.astype(np.int64) * len(names) + heard, beside))
+    best = unseen[best_in_group(context.log_odds[unseen], context.item[unseen])]
     speaker, nearness = np.zeros(count, names.dtype), np.zeros(count)
-    speaker[evidence.heard_track[best]], nearness[evidence.heard_track[best]] = names[heard[best]], weight[best]
+    speaker[context.item[best]] = names[heard[best]]
+    nearness[context.item[best]] = (np.exp(context.log_odds[best]) / sum(NEARBY.values())).round(4)
     return speaker, nearness
 
 
@@ -87,4 +93,4 @@ def _reason(show: ShowResult, row: int, unseen_speaker: str) -> str:
         return f"May be {naming.guess[row]}"
     if naming.cluster[row]:
         return "Recurs"
-    return f"{unseen_speaker} speaks, and has no face" if unseen_speaker else "Like no character"
+    return f"{unseen_speaker} speaks, and is not seen" if unseen_speaker else "Like no character"

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
+from math import sqrt
 
 import numpy as np
 
-from facetracks.analysis.truth import MISSED, NamedBoxes, People, match_samples
+from facetracks.analysis.truth import MISSED, NamedBoxes, PersonNumbers, match_samples
 
-STRANGER = People.STRANGER
+STRANGER = PersonNumbers.STRANGER
 CONFIDENCE_EDGES = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0)  # Narrow near 1, where most answers are.
 WITHHOLDING_THRESHOLDS = (0.0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_Z_95 = 1.959964
 
 
 def percent(part: float, whole: float) -> float:
@@ -22,15 +24,31 @@ def share(hits: np.ndarray) -> float:
     return percent(hits.sum(), len(hits))
 
 
+def wilson(right: int, count: int) -> tuple[float, float]:
+    """The 95% interval of a share."""
+    if not count:
+        return 0.0, 1.0
+    middle = (right + _Z_95**2 / 2) / (count + _Z_95**2)
+    reach = _Z_95 * sqrt(right * (count - right) / count + _Z_95**2 / 4) / (count + _Z_95**2)
+    return max(0.0, middle - reach), min(1.0, middle + reach)
+
+
+def paired_interval(right: np.ndarray, reference: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of the gain in share over `reference`, on the same cases (Bonett and Price's)."""
+    gained, lost = (np.array([(right & ~reference).sum(), (reference & ~right).sum()]) + 1) / (len(right) + 2)
+    reach = _Z_95 * sqrt((gained + lost - (gained - lost) ** 2) / (len(right) + 2))
+    return max(-1.0, gained - lost - reach), min(1.0, gained - lost + reach)
+
+
 def pair_codes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """One number for each pair of numbers from 0."""
     return first * (second.max(initial=0) + 1) + second
 
 
-def commonest(group: np.ndarray, values: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:
+def commonest(group: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """The commonest value in each of `count` groups: the first seen among equals, and STRANGER in an empty group."""
     _, first, entry = np.unique(pair_codes(group, values), return_index=True, return_inverse=True)
-    ranked = first[np.lexsort((first, -np.bincount(entry, weights)))]
+    ranked = first[np.lexsort((first, -np.bincount(entry)))]
     groups, best = np.unique(group[ranked], return_index=True)
     winners = np.full(count, STRANGER)
     winners[groups] = values[ranked[best]]
@@ -80,7 +98,7 @@ class ReliabilityBin:
 
 @dataclass(frozen=True)
 class Samples:
-    """A row for each sample of the truth. People are numbered by one `People`."""
+    """A row for each sample of the truth. PersonNumbers are numbered by one `PersonNumbers`."""
 
     track: np.ndarray
     found_track: np.ndarray  # MISSED where no box matches.
@@ -89,7 +107,7 @@ class Samples:
     confidence: np.ndarray
 
     @classmethod
-    def compare(cls, truth: NamedBoxes, faces: NamedBoxes, people: People) -> "Samples":
+    def compare(cls, truth: NamedBoxes, faces: NamedBoxes, people: PersonNumbers) -> "Samples":
         rows = match_samples(truth, faces.time, faces.box)
         person, answers = people.numbers(truth.names)[truth.name], people.numbers(faces.names)[faces.name]
         found_track, answer = np.append(faces.track, MISSED)[rows], np.append(answers, STRANGER)[rows]
@@ -148,7 +166,7 @@ class Samples:
             "calibration_error": self._calibration_error(),
         }
 
-    def confusion(self, people: People) -> Confusion:
+    def confusion(self, people: PersonNumbers) -> Confusion:
         """Most tracks first, and strangers last."""
         seen = np.union1d(self.track_person, self.track_answer)
         counts = np.zeros((len(seen), len(seen)), int)

@@ -5,21 +5,19 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from facetracks.analysis.ablation import TERMS, AblationInput, TruthScorer
+from facetracks.analysis.ablation import AblationInput, TruthScorer
 from facetracks.analysis.comparison import SWEPT_WEIGHTS, Point, Row, compare_methods, sweep_noise, sweep_weight
 from facetracks.analysis.flips import Flip, Inspection, Violation
 from facetracks.analysis.truth import TruthPaths, pair_truth
 from facetracks.core.errors import InputError
 from facetracks.core.settings import NamingSettings
-from facetracks.execution.naming import load
-from facetracks.files.atomic import write_text
-from facetracks.output.result_files import write_results
+from facetracks.store.results import Result
 
-FORMAT = 1
-FOLDER = "constraints"
-# A show with more tracks is studied on some of its episodes. The table names it 12 times, the sweeps about 35.
+FORMAT = 2
+# A show with more tracks is studied on some of its episodes. The table names it 15 times, the sweeps about 40.
 MAX_TABLE_TRACKS = 12_000
 MAX_SWEEP_TRACKS = 1_200
+_SWITCHES = ("mu", "gamma", "eta", "metric", "pooling", "clustering", "max_iterations")
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class ShowStudy:
     tracks: int
     labelled_tracks: int
     cannot_links: int
-    must_links: int  # The firm ones.
+    must_links: int
     truth_tracks: int
     rows: list[Row]
     flips: list[Flip]
@@ -51,17 +49,13 @@ class Study:
         return json.dumps({"format": FORMAT} | asdict(self), indent=1)
 
 
-def study_constraints(out: Path | str, truth: TruthPaths = (), *, save: bool = True) -> Study:
-    """Name the run in `out` again with each part of the loss on and off. `truth` only marks the answers.
-
-    With `save`, study.json, the plots and index.html are written to `out`/constraints, and the report links to them.
-    """
-    result = load(out)
+def study_result(result: Result, truth: TruthPaths) -> tuple[Study, list[AblationInput]]:
+    """The study, and what each of its shows was named from."""
     files, notes = pair_truth(truth, [episode.name for episode in result.episodes]) if truth else ({}, [])
     settings = _with_everything_on(result.settings.naming, notes)
     studied = []
     for show in result.shows:
-        if not len(show.naming.loss_terms):
+        if (show.naming.likeliest < 0).all():
             notes.append(f"{show.name} was left out: no track has a label to learn from")
             continue
         inputs, swept = (
@@ -77,29 +71,31 @@ def study_constraints(out: Path | str, truth: TruthPaths = (), *, save: bool = T
                 f"{show.name}: corrections name {corrected} of the tracks in every row, and inflate its figures"
             )
         swept = inputs if len(swept.episodes) == len(inputs.episodes) else swept
-        studied.append((_study_show(show.name, inputs, swept, settings, files), inputs))
+        studied.append((_study_show(show.name, inputs, swept, result.settings.naming, settings, files), inputs))
     if not studied:
-        raise InputError(out, "no track has a weak label, so there is no loss to study; is a transcript missing?")
+        raise InputError(
+            result.out, "no track has a weak label, so there is no loss to study; is a transcript missing?"
+        )
 
-    study = Study(settings, [show for show, _ in studied], notes, result.key)
-    if save:
-        from facetracks.output.study.page import write_page
-
-        write_page(result.out / FOLDER, study, [inputs for _, inputs in studied])
-        write_text(result.out / FOLDER / "study.json", study.to_json())
-        write_results(result)
-    return study
+    return Study(settings, [show for show, _ in studied], notes, result.key), [inputs for _, inputs in studied]
 
 
 def _with_everything_on(settings: NamingSettings, notes: list[str]) -> NamingSettings:
     defaults = NamingSettings()
-    off = {name: getattr(defaults, name) for name in (*TERMS, "metric") if getattr(settings, name) in (0, "none")}
-    notes += [f"The run had {name} off, so the study uses the default, {value}" for name, value in off.items()]
+    off = {name: getattr(defaults, name) for name in _SWITCHES if getattr(settings, name) in (0, "none")}
+    notes += [
+        f"The run had {name} off, so all rows but its own use the default, {value}" for name, value in off.items()
+    ]
     return replace(settings, **off)
 
 
 def _study_show(
-    name: str, inputs: AblationInput, swept: AblationInput, settings: NamingSettings, files: Mapping[str, Path]
+    name: str,
+    inputs: AblationInput,
+    swept: AblationInput,
+    own: NamingSettings,
+    settings: NamingSettings,
+    files: Mapping[str, Path],
 ) -> ShowStudy:
     evidence, full, scorer = inputs.evidence, inputs.name(settings), TruthScorer.read(inputs, files)
     swept_scorer = scorer if swept is inputs else TruthScorer.read(swept, files)
@@ -108,12 +104,12 @@ def _study_show(
         name=name,
         episodes=[episode.name for episode in inputs.episodes],
         swept_episodes=[episode.name for episode in swept.episodes],
-        tracks=int(inputs.first_rows[-1]),
+        tracks=int(inputs.is_face.sum()),
         labelled_tracks=int((full.weak_label != "").sum()),
-        cannot_links=len(evidence.cannot_link),
-        must_links=int(evidence.must_firm.sum()),
+        cannot_links=len(evidence.links.cannot),
+        must_links=len(evidence.links.must),
         truth_tracks=len(scorer),
-        rows=compare_methods(inputs, settings, scorer),
+        rows=compare_methods(inputs, own, settings, scorer),
         flips=inspection.flips(replace(settings, metric="none")),
         violations=inspection.violations(),
         loss=dict(zip(full.loss_terms.tolist(), full.loss_history.round(6).tolist(), strict=True)),

@@ -36,7 +36,7 @@ class NamedBoxes:
     confidence: np.ndarray
 
 
-class People:
+class PersonNumbers:
     """Numbers names, so that spellings that differ only in case, accents and punctuation share a number."""
 
     STRANGER = 0

@@ -1,19 +1,19 @@
 """facetracks constraints"""
 
-import os
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+import facetracks
 from facetracks.cli.evaluate import section, takes_out_and_truth
 from facetracks.cli.terminal import plain, print_table, say
 from facetracks.core.nouns import clock
 
 if TYPE_CHECKING:
     from facetracks.analysis.comparison import Figures
-    from facetracks.analysis.flips import Face
+    from facetracks.analysis.flips import ShownTrack
     from facetracks.analysis.study import ShowStudy
 
 _MAX_LISTED = 5  # For each term; the page shows more, with their faces.
@@ -25,9 +25,6 @@ def constraints(out: Path, truth: tuple[Path, ...], more_truth: tuple[Path, ...]
     """Show what unlabelled tracks, constraints and the metric changed."""
     if more_truth and not truth:
         raise click.UsageError("Truth files go after '--truth'.")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Quickest for naming's small matrices.
-    import facetracks
-
     study = facetracks.study_constraints(out, truth + more_truth)
     if as_json:
         click.echo(study.to_json())
@@ -44,19 +41,24 @@ def _print_methods(show: "ShowStudy") -> None:
     links = f"{show.cannot_links} cannot-links, {show.must_links} must-links"
     section(plain(f"{show.name}: {show.tracks} tracks, {show.labelled_tracks} labelled, {links}"))
     if show.truth_tracks:
-        click.echo(f"Accuracy on {show.truth_tracks} truth tracks, with 95% bootstrap intervals")
-        header = ["Whole pipeline", "Classifier alone, on the cast"]
-        cells = [[_accuracy(row.pipeline), _accuracy(row.classifier)] for row in show.rows]
+        click.echo(
+            f"Accuracy on {show.truth_tracks} truth tracks, and paired differences from this run, with 95% intervals"
+        )
+        header = ["Whole pipeline", "Difference", "Likeliest character, on the cast", "Difference"]
+        cells = [[*_accuracy(row.pipeline), *_accuracy(row.classifier)] for row in show.rows]
     else:
-        click.echo("Names changed from the first row, and cannot-links + must-links violated")
-        header = ["Pipeline: changed", "violated", "Classifier alone: changed", "violated"]
+        click.echo("Names changed from this run's, and cannot-links + must-links violated")
+        header = ["Pipeline: changed", "violated", "Likeliest character: changed", "violated"]
         cells = [[*_counts(row.pipeline), *_counts(row.classifier)] for row in show.rows]
     rows = [(row.method, row.metric, *figures) for row, figures in zip(show.rows, cells, strict=True)]
     print_table(("Method", "Metric", *header), rows)
 
 
-def _accuracy(figures: "Figures") -> str:
-    return f"{figures.accuracy} ({figures.interval[0]:5} to {figures.interval[1]:5})" if figures.interval else "-"
+def _accuracy(figures: "Figures") -> list[str]:
+    if not (figures.interval and figures.difference_interval):
+        return ["-", "-"]
+    alone, paired = ("({:5} to {:5})".format(*ends) for ends in (figures.interval, figures.difference_interval))
+    return [f"{figures.accuracy} {alone}", f"{figures.difference:+} {paired}"]
 
 
 def _counts(figures: "Figures") -> list[str]:
@@ -69,7 +71,7 @@ def _print_flips(show: "ShowStudy") -> None:
         alone = sum(flip.term == term and flip.judge == "classifier" for flip in show.flips)
         verdicts = Counter(flip.verdict for flip in flips)
         tally = f" ({verdicts['fixed']} fixed, {verdicts['broken']} broken)" * bool(show.truth_tracks)
-        section(f"Flipped by {term}: {len(flips)} in the pipeline{tally}, {alone} in the classifier alone")
+        section(f"Flipped by {term}: {len(flips)} in the pipeline{tally}, {alone} in the likeliest character")
         for flip in sorted(flips, key=lambda flip: flip.partner is None)[:_MAX_LISTED]:
             partner = f" (track {flip.partner.track})" if flip.partner else ""
             click.echo(plain(f"  {_place(flip.face)}: {flip.before} -> {flip.face.name}; {flip.cause}{partner}"))
@@ -80,5 +82,5 @@ def _print_flips(show: "ShowStudy") -> None:
         click.echo(plain(f"  {violation.kind}: {pair}"))
 
 
-def _place(face: "Face") -> str:
+def _place(face: "ShownTrack") -> str:
     return f"{face.episode} {clock(face.start)} track {face.track}"

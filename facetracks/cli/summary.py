@@ -39,8 +39,8 @@ def print_summary(result: "Result") -> None:
                 say(f"{episode.name}: {episode.record.time_correction}")
             if unplaced := episode.unplaced_corrections:
                 say(f"{episode.name}: {unplaced} of your corrections fit no track now; they are kept")
-        for merge in show.merges:
-            say(merge)
+        for note in (*show.merges, *show.notes):
+            say(note)
         _print_screen_time(show)
     for problem in result.problems:
         say(f"Error: {problem}")

@@ -28,13 +28,15 @@ def gather_evidence(features: EpisodeFeatures, speech: Sequence[Speech], split: 
         return empty
     faces, apart = face_embedding(features), cannot_links(features, split)
     together = must_links(features, FaceSpace.fit(faces.vectors, faces.traits, kind, apart.pairs), apart.pairs)
-    stranger = weighted(stranger_cues(features.mean_boxes[:, 3], apart.pairs[apart.source == Source.TOGETHER]), STRANGER)
+    stranger = weighted(
+        stranger_cues(features.mean_boxes[:, 3], apart.pairs[apart.source == Source.TOGETHER]), STRANGER
+    )
     box = features.mean_boxes / np.array([features.width, features.height] * 2, np.float32)
     starts, ends = features.track_starts, features.track_ends
     tracks = Tracks(features.track_ids, np.zeros(count, np.int32), starts, ends, box, stranger.astype(np.float32))
 
     numbers = np.flatnonzero([line.kind == "character" for line in speech])
-    lines = [speech[number] for number in numbers]
+    lines = [speech[number] for number in numbers.tolist()]
     names, speakers = np.unique(np.array([line.speaker for line in lines], str), return_inverse=True)
     track, line, cues = nearest_lines(starts, ends, lines, speakers)
     context = Hints.of(Source.NEARBY, track, speakers[line], np.log(weighted(cues, NEARBY)), numbers[line])

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 _SHARP_PIXELS = 120  # A larger face is no easier to recognise.
+FIRM_LOG_ODDS = 4.0  # A must-link this strong is right about 99 times in 100.
 LOG_LENGTH, LOG_QUALITY, TURN, LOG_HEIGHT = range(4)  # The columns of `traits`.
 
 
@@ -71,8 +72,8 @@ class Hints(_Table):
     def of(
         cls, source: Source, item: np.ndarray, person: np.ndarray, log_odds: np.ndarray, line: np.ndarray | int = -1
     ) -> "Hints":
-        numbers = [np.broadcast_to(values, len(item)).astype(np.int32) for values in (item, person, line)]
-        return cls(*numbers[:2], log_odds.astype(np.float32), np.full(len(item), source, np.int8), numbers[2])
+        sources, lines = np.full(len(item), source, np.int8), np.full(len(item), line, np.int32)
+        return cls(item.astype(np.int32), person.astype(np.int32), log_odds.astype(np.float32), sources, lines)
 
     @property
     def confidence(self) -> np.ndarray:

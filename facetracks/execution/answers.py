@@ -32,7 +32,8 @@ def find_answers(
         return Answers({name: name for name in speakers}, [0] * len(records))
     from facetracks.store.identities import replay  # Slow to import.
 
-    holding, unplaced = {}, []
+    holding: dict[int, int] = {}  # By row, the number of its correction.
+    unplaced = []
     for record, first_row in zip(records, np.searchsorted(evidence.tracks.episode, range(len(records))), strict=True):
         numbers = [number for number, one in enumerate(corrections) if one.places and one.concerns(record)]
         tracks, lost = _placed(store, record, [corrections[number] for number in numbers])

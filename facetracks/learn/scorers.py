@@ -87,7 +87,9 @@ class PrototypeScorer:
         dtype = prototypes.X.dtype
         self._steps = (freedom * prototypes.spread / np.sqrt(prototypes.precisions))[:, None].astype(dtype)
         self._blank = blank[:, None].astype(dtype).clip(1e-12, 1 - 1e-6)
-        self._own_share = (prototypes.log_ratios(*prototypes.left_out(listed)) - self._ratios(self._start)).astype(dtype)
+        self._own_share = (prototypes.log_ratios(*prototypes.left_out(listed)) - self._ratios(self._start)).astype(
+            dtype
+        )
         self.size = self._start.size
 
     def means(self, parameters: np.ndarray) -> np.ndarray:

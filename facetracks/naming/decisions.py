@@ -51,7 +51,9 @@ def decide(
     source[answers[0]], confidence[answers[0]] = "correction", 1.0
     terms, history = np.array(list(model.loss_history_)), np.array(list(model.loss_history_.values()))
     no_names, no_clusters = np.zeros(0, str), np.zeros(count, int)
-    return Naming(no_names, no_names, person, confidence, source, weak, likeliest, probability, no_clusters, terms, history)
+    return Naming(
+        no_names, no_names, person, confidence, source, weak, likeliest, probability, no_clusters, terms, history
+    )
 
 
 def best_in_rows(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:

@@ -72,7 +72,7 @@ def _sum_of_others(values: np.ndarray, group: np.ndarray) -> np.ndarray:
 
 
 def _matched(face: np.ndarray, person: np.ndarray, evidence: np.ndarray, weights: Weights) -> np.ndarray:
-    """Belief propagation on the pairs of a face and a person. A face has one name at most, and a name mostly one face."""
+    """Belief propagation on pairs of a face and a person. A face has one name at most, and a name mostly one face."""
     strongest = evidence[best_in_group(evidence, face)][np.unique(face, return_inverse=True)[1]]
     claims = odds = np.exp(evidence - (strongest - _CERTAIN).clip(min=0) + weights.first_face)
     for _ in range(_ROUNDS):

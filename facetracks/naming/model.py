@@ -13,6 +13,7 @@ from facetracks.naming.outcome import People
 from facetracks.naming.weights import Weights
 
 _FINAL = 20.0  # The log-odds of an answer, for its own track.
+_USUAL_SEEDS_PER_STRANGER = 10
 _KERNEL_ROWS = 300
 
 
@@ -35,6 +36,9 @@ def fit_model(
     is_answer = hints.source == Source.ANSWER
     share = (1 + seeds.sum(axis=0)) ** weights.share_power
     nobody = np.pad(evidence.tracks.stranger_log_odds, (0, count - len(evidence))) + weights.stranger_log_odds
+    # Some shows are full of extras, and others have none.
+    unclaimed = (people.seed_weight.sum() - seeds.sum() + 1) / (people.seed_weight.sum() + _USUAL_SEEDS_PER_STRANGER)
+    nobody += weights.stranger_power * np.log(unclaimed * _USUAL_SEEDS_PER_STRANGER)
     nobody[strangers] = _FINAL
     linked = np.bincount(must.pairs.ravel(), np.repeat(-np.expm1(-must.log_odds), 2), count).clip(min=1)
     # An answer already shapes its prototype as a seed. Fitted too, a poor face would draw in other people's.

@@ -53,7 +53,9 @@ def name_tracks(
     # Past the limit on prototypes, a recurring stranger keeps the cluster that they started with.
     best, probability = best_in_rows(of_class)
     cluster = np.where(probability > 0.5, np.append(classes, 0)[best], people.cluster[: len(evidence)])
-    recurs = has_prototype(people, cluster_names, weights, None) & (cluster_names.probability.sum(axis=1) < settings.min_confidence)
+    recurs = has_prototype(people, cluster_names, weights, None) & (
+        cluster_names.probability.sum(axis=1) < settings.min_confidence
+    )
     is_open = (naming.person == NOBODY) & (naming.source != "correction") & ~gone[: len(evidence)]
     is_open &= recurs[cluster] & ((probability > 0.5) | ~np.isin(cluster, classes))
     is_open &= np.bincount(cluster, is_open)[cluster] > 1

@@ -71,8 +71,10 @@ class Naming:
         return np.append(self.names, "")[self.likeliest]
 
     def shown_as(self, shown: Mapping[str, str]) -> "Naming":
-        """With other names for some people."""
-        return replace(self, names=np.array([shown.get(person, person) for person in self.people.tolist()], str))
+        """With other names for some people. The tracks of one who is shown as unknown are a stranger's."""
+        names = np.array([shown.get(person, person) for person in self.people.tolist()], str)
+        hidden = np.append(names == UNKNOWN, False)[self.person] & (self.source != "correction")
+        return replace(self, names=names, source=np.where(hidden, "stranger", self.source))
 
     @classmethod
     def empty(cls, names: np.ndarray) -> "Naming":

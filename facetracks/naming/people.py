@@ -1,9 +1,8 @@
 """The people of a show as they stand before the loss. Corrections play no part, so that their numbers stay put."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from facetracks.core.arrays import group_sums, unit
 from facetracks.core.settings import NamingSettings
@@ -100,7 +99,7 @@ def _ranked(people: People, evidence: Evidence, recurs: np.ndarray) -> People:
 def _measured_reliability(
     vectors: np.ndarray, expected: np.ndarray, cluster: np.ndarray, appearance: np.ndarray
 ) -> np.ndarray:
-    """Descriptors other than SFace's: scale `expected` to the cosines that faces reach with the rest of their cluster."""
+    """For other descriptors than SFace's: scale `expected` to the cosines reached with the rest of a cluster."""
     rest = group_sums(vectors, cluster, cluster.max() + 1)[cluster]
     rest -= group_sums(vectors, appearance, appearance.max() + 1)[appearance]
     recurring = np.linalg.norm(rest, axis=1) > 1

@@ -29,6 +29,7 @@ class Weights:
     share_power: float = 0.3  # A person's prior is their number of tracks to this power.
     context_gain: float = 0.0  # The log of a factor on the odds of those who speak nearby.
     stranger_log_odds: float = 0.0
+    stranger_power: float = 0.5  # A stranger's odds rise with this power of the clear faces that do not recur.
     prototype_freedom: float = 3.0
     offset_freedom: float = 2.5
     link_discount: float = 0.5  # As `seed_discount`, for the must-links of a track.

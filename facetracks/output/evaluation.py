@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from facetracks.analysis.scores import CharacterScore, Confusion, ReliabilityBin, Samples, Withholding
-from facetracks.analysis.truth import NamedBoxes, People, TruthPaths, pair_truth, read_named_boxes
+from facetracks.analysis.truth import NamedBoxes, PersonNumbers, TruthPaths, pair_truth, read_named_boxes
 from facetracks.core.errors import InputError
 from facetracks.execution.naming import load
 from facetracks.files.atomic import replacing, write_text
@@ -53,7 +53,7 @@ def evaluate(out: Path | str, truth: TruthPaths, *, save: bool = True) -> Evalua
     files, left_out = pair_truth(truth, list(folders))
     notes += left_out
 
-    people, parts, corrected = People(), {}, 0
+    people, parts, corrected = PersonNumbers(), {}, 0
     for name, file in files.items():
         faces = read_named_boxes(folders[name] / "faces.csv", is_truth=False)
         parts[name] = Samples.compare(read_named_boxes(file, is_truth=True), faces, people)

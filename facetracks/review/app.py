@@ -80,8 +80,9 @@ def _add_pages(app: Flask, session: Session, writer: Writer) -> None:
             show = session.show(session.editions.episode(edition).episode.show)
             if session.editions.present(edition) != edition:
                 raise Stale
-            row = session.editions.episode(edition).first_row + session.editions.index(TrackRef(edition, index))
-            return {"version": session.version, "why": explain(show, [row])[0]}
+            if not (track := session.editions.episode(edition).track(index)):
+                raise Stale
+            return {"version": session.version, "why": explain(show, [track.row])[0]}
 
 
 def _add_actions(app: Flask, session: Session, writer: Writer) -> None:

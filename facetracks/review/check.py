@@ -6,12 +6,12 @@ The answers are kept like corrections, in `OUT/checks.json`, but never reach nam
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from math import sqrt
 from pathlib import Path
 
 import numpy as np
 
-from facetracks.core.nouns import UNKNOWN
+from facetracks.analysis.scores import wilson
+from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.files.tables import write_table
 from facetracks.output.result_files import csv_file
 from facetracks.review.editions import TrackRef, correction_in, edition_of
@@ -20,10 +20,8 @@ from facetracks.store.corrections import Correction, Corrections, Place
 from facetracks.store.placement import places_of, tracks_at
 from facetracks.store.results import EpisodeResult, ShowResult
 from facetracks.store.stages import fingerprint
-from facetracks.store.typed_names import spelled
+from facetracks.store.typed_names import identity, spelled
 from facetracks.text.names import name_key
-
-_Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -36,15 +34,6 @@ class Tally:
     next_row: int | None
     last_action: int | None
     files: list[str]
-
-
-def wilson(right: int, count: int) -> tuple[float, float]:
-    """The 95% interval of a share."""
-    if not count:
-        return 0.0, 1.0
-    middle = (right + _Z_95**2 / 2) / (count + _Z_95**2)
-    reach = _Z_95 * sqrt(right * (count - right) / count + _Z_95**2 / 4) / (count + _Z_95**2)
-    return max(0.0, middle - reach), min(1.0, middle + reach)
 
 
 def truth_path(episode: EpisodeResult) -> Path:
@@ -63,7 +52,7 @@ class Check:
             editions, found = self._session.editions, self._session.show(show)
             episode = editions.episode(editions.present(track.edition))
             places = places_of(editions.features(track.edition), editions.index(track))
-            details = {} if name is None else {"name": spelled(found, name)}
+            details = {} if name is None else {"name": (name := spelled(found, name)), **identity(found, name)}
             self._answers.add([correction_in(episode, "name" if details else "not_face", places=places, **details)])
             self._write_truth(episode)
 
@@ -75,24 +64,24 @@ class Check:
                     self._write_truth(episode)
 
     def tally(self, show: ShowResult) -> Tally:
-        naming, answers = show.naming, self._answers.read()
+        answers = self._answers.read()
         counts: Counter[str] = Counter()
         waiting, actions, files = [], [], []
         for episode in show.episodes:
-            asked = set()
+            asked, by_index = set(), {track.index: track for track in episode.tracks}
             for answer in _latest(answers, episode):
                 tracks = self._tracks_at(edition_of(episode), answer.places)
                 asked.update(tracks)
                 actions.append(answer.action)
                 counts[answer.kind] += 1
                 if answer.kind == "name":
-                    row = episode.first_row + tracks[-1] if tracks else None
-                    given = UNKNOWN if row is None else naming.name[row]
-                    counts["right"] += name_key(given) == name_key(show.merged.get(answer.name, answer.name))
-                    counts["corrected"] += row in show.answers
+                    track = by_index.get(tracks[-1]) if tracks else None
+                    true_name = show.shown.get(answer.person or answer.name, answer.name)
+                    counts["right"] += name_key(track.name if track else UNKNOWN) == name_key(true_name)
+                    counts["corrected"] += bool(track and track.source == "correction")
             if asked and truth_path(episode).is_file():
                 files.append(str(truth_path(episode)))
-            waiting += [(lot, row) for lot, row in _lots(episode) if row - episode.first_row not in asked]
+            waiting += [(lot, track.row) for lot, track in _lots(episode) if track.index not in asked]
         return Tally(
             right=counts["right"],
             answered=counts["name"],
@@ -129,8 +118,8 @@ def _latest(answers: list[Correction], episode: EpisodeResult) -> list[Correctio
     return list({answer.places: answer for answer in answers if answer.concerns(episode.record)}.values())
 
 
-def _lots(episode: EpisodeResult) -> list[tuple[float, int]]:
+def _lots(episode: EpisodeResult) -> list[tuple[float, Track]]:
     """Tracks are asked about in the order of a random number, which depends on nothing that naming decides."""
     generator = np.random.default_rng(int(fingerprint(episode.name, episode.record.video_info.digest), 16))
     lots = generator.random(max((track.index + 1 for track in episode.tracks), default=0)).tolist()
-    return [(lots[track.index], episode.first_row + track.index) for track in episode.tracks]
+    return [(lots[track.index], track) for track in episode.tracks]

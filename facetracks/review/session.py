@@ -2,18 +2,21 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError
 from facetracks.core.features import EpisodeFeatures
+from facetracks.core.nouns import UNKNOWN
 from facetracks.execution.naming import load
 from facetracks.review.editions import Editions, Stale, TrackRef, correction_in, edition_of
 from facetracks.store.corrections import Correction, Corrections, Kind, Place
+from facetracks.store.identities import person_shown_as, replay
 from facetracks.store.placement import places_of, tracks_at
 from facetracks.store.results import EpisodeResult, Result, ShowResult
 from facetracks.store.stages import Store, fingerprint
-from facetracks.store.typed_names import cast_names, spelled
+from facetracks.store.typed_names import cast_names, identity, spelled
 
 _SAME_SPAN_SECONDS = 0.3
 
@@ -64,8 +67,13 @@ class Session:
     def name(self, show: str, tracks: Sequence[TrackRef], name: str) -> Outcome:
         """Confirms, renames, or names a whole cluster."""
         with self.lock:
-            name = spelled(self.show(show), name)
-            return self._act(show, [self._correction("name", track, name=name) for track in tracks])
+            found = self.show(show)
+            name, corrections = spelled(found, name), []
+            for track in tracks:
+                shown = self.editions.episode(self.editions.present(track.edition)).track(track.index)
+                who = identity(found, name, shown.row if shown else None)
+                corrections.append(replace(self._correction("name", track), name=name, **who))
+            return self._act(show, corrections)
 
     def not_face(self, show: str, tracks: Sequence[TrackRef]) -> Outcome:
         with self.lock:
@@ -91,13 +99,15 @@ class Session:
             if name == old_name:
                 raise FacetracksError(f"Choose a name other than {old_name}")
             # One for each episode, so that the merge holds while any of them is in the run.
-            merges = [correction_in(episode, "merge", name=name, old_name=old_name) for episode in found.episodes]
+            into = person_shown_as(name, found.shown | {UNKNOWN: UNKNOWN}) or ""
+            details = identity(found, old_name) | {"name": name, "old_name": old_name, "into": into}
+            merges = [correction_in(episode, "merge", **details) for episode in found.episodes]
             return self._act(show, merges)
 
     def undo(self, show: str, action: int) -> Outcome:
         with self.lock:
             before = self.show(show)
-            if not self.corrections.undo(action):
+            if not self.corrections.undo(action, partial(_with_people, before)):
                 raise Stale
             return Outcome(action, _changes(before, self.show(show)))
 
@@ -109,7 +119,7 @@ class Session:
         after = self.show(show)
         return Outcome(action, [change for change in _changes(before, after) if change.row not in after.answers])
 
-    def _correction(self, kind: Kind, track: TrackRef, *, name: str = "", at: float | None = None) -> Correction:
+    def _correction(self, kind: Kind, track: TrackRef, *, at: float | None = None) -> Correction:
         """Tied to the face that the page showed, whatever number that face has now."""
         self.result()
         episode, features = self.editions.episode(track.edition), self.editions.features(track.edition)
@@ -117,7 +127,14 @@ class Session:
         if (present := self.editions.present(track.edition)) != track.edition:
             _check_unchanged(features, track.index, places, self.editions.features(present))
         places = places if at is None else places_of(features, track.index, at)
-        return correction_in(episode, kind, name=name, places=places)
+        return correction_in(episode, kind, places=places)
+
+
+def _with_people(show: ShowResult, corrections: list[Correction]) -> list[Correction]:
+    """Corrections that give only a name mean whoever had it then, which undoing a rename would hide."""
+    own = [one for one in corrections if any(one.concerns(episode.record) for episode in show.episodes)]
+    filled = dict(zip(own, replay(own, show.evidence.names.tolist())[0], strict=True))
+    return [correction if correction.person else filled.get(correction, correction) for correction in corrections]
 
 
 def _check_unchanged(old: EpisodeFeatures, index: int, places: Sequence[Place], new: EpisodeFeatures) -> None:
@@ -134,7 +151,7 @@ def _changes(before: ShowResult, after: ShowResult) -> list[Change]:
     for episode in after.episodes:
         old = {track.index: track for track in earlier.get(episode.name, [])}
         changes += [
-            Change(episode.first_row + track.index, was.name)
+            Change(track.row, was.name)
             for track in episode.tracks
             if (was := old.get(track.index)) and was.name != track.name and was.start == track.start
         ]

@@ -50,7 +50,9 @@ def _described(action: list[Correction]) -> tuple[int, str, str]:
         "name": f"Named {tracks} {first.name}",
         "not_face": f"Marked {tracks} as not a face",
         "split": f"Split {tracks}",
-        "merge": f"Merged {first.old_name} into {first.name}",
+        "merge": f"Merged {first.old_name} into {first.name}"
+        if first.into or not first.person
+        else f"Renamed {first.old_name} to {first.name}",
     }[first.kind]
     return first.action, what, f"{first.episode} at {clock(int(first.places[0][0]))}" if first.places else ""
 

@@ -58,7 +58,13 @@ class Corrections:
         """Store one action, and return its number. No number is given twice, so a late undo cannot hit another."""
         with self._lock:
             known, last = self._read()
-            self._write([*known, *(_checked(msgspec.convert(vars(one) | {"action": last + 1}, Correction)) for one in corrections)], last + 1)
+            self._write(
+                [
+                    *known,
+                    *(_checked(msgspec.convert(vars(one) | {"action": last + 1}, Correction)) for one in corrections),
+                ],
+                last + 1,
+            )
         return last + 1
 
     def undo(
@@ -87,7 +93,11 @@ class Corrections:
             last = int(content.get("last_action", 0))
             for number, entry in enumerate(content["corrections"], 1):
                 where = f"correction {number}: "
-                known.append(_checked(msgspec.convert(entry | {"kind": str(entry["kind"]).strip().lower()}, Correction, strict=False)))
+                known.append(
+                    _checked(
+                        msgspec.convert(entry | {"kind": str(entry["kind"]).strip().lower()}, Correction, strict=False)
+                    )
+                )
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(self.path, f"cannot be read ({where}{cause}); mend it or move it away") from error

@@ -13,8 +13,8 @@ from facetracks.core.arrays import rank_in_group
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import UNKNOWN, Episode, Speech, Track
-from facetracks.core.spans import spans_by_name, total_seconds
 from facetracks.core.settings import Settings
+from facetracks.core.spans import spans_by_name, total_seconds
 from facetracks.evidence.table import LOG_LENGTH, Evidence
 from facetracks.naming.outcome import Naming, People
 from facetracks.store.cast import Cast
@@ -68,7 +68,8 @@ class EpisodeResult:
     def speech(self) -> list[Speech]:
         lines = self.record.speech(self.store)
         return [
-            replace(line, speaker=self.renames[line.speaker]) if line.speaker in self.renames else line for line in lines
+            replace(line, speaker=self.renames[line.speaker]) if line.speaker in self.renames else line
+            for line in lines
         ]
 
     def track(self, index: int) -> Track | None:

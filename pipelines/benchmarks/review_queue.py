@@ -16,12 +16,12 @@ import numpy as np
 
 from facetracks.analysis.questions import questions
 from facetracks.analysis.scores import Samples, commonest
-from facetracks.analysis.truth import NamedBoxes, People, pair_truth, read_named_boxes
+from facetracks.analysis.truth import NamedBoxes, PersonNumbers, pair_truth, read_named_boxes
 from facetracks.review.session import Session, track_ref
 
 
 def measure(out: Path, truth_file: Path, answers: int) -> None:
-    session, people = Session(out), People()
+    session, people = Session(out), PersonNumbers()
     episodes = {episode.name: episode for episode in session.result().episodes}
     episode = episodes[next(iter(pair_truth(truth_file, list(episodes))[0]))]
     show, features, truth = episode.episode.show, episode.features(), read_named_boxes(truth_file, is_truth=True)

@@ -10,7 +10,7 @@ from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, corrupt_l
 from facetracks.analysis.baselines import baseline_names
 from facetracks.analysis.comparison import bootstrap_interval
 from facetracks.analysis.flips import Inspection, violated
-from facetracks.analysis.truth import MISSED, People
+from facetracks.analysis.truth import MISSED, PersonNumbers
 from facetracks.evidence.table import Evidence
 from facetracks.naming.name_tracks import best_weak_labels
 from facetracks.output.study.page import write_page
@@ -65,7 +65,7 @@ def test_names_stay_text_on_the_page_and_in_the_plots(study, show, tmp_path):
     # Misplaced links give the page flips and violations to show.
     apart = show.evidence.must_link[show.evidence.must_firm]
     inputs = AblationInput.of_show(replace(show, evidence=replace(show.evidence, names=names, cannot_link=apart)))
-    inspection = Inspection(inputs, study.settings, People(), np.full(len(show.evidence), MISSED))
+    inspection = Inspection(inputs, study.settings, PersonNumbers(), np.full(len(show.evidence), MISSED))
     write_page(tmp_path, replace(study, shows=[replace(study.shows[0], violations=inspection.violations())]), [inputs])
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;王" in page
@@ -83,7 +83,7 @@ def test_a_flip_names_the_link_that_did_it(show):
     joined = Evidence.joined([evidence, replace(blur, end=np.ones(1), ids=np.array(["blur"]))])
     link = {"must_link": [[anchor, extra]], "must_firm": [True], "must_weight": [5.0], "must_reason": ["thread"]}
     joined = replace(joined, **{key: np.concatenate([getattr(joined, key), value]) for key, value in link.items()})
-    people, truth = People(), np.full(len(joined), MISSED)
+    people, truth = PersonNumbers(), np.full(len(joined), MISSED)
     truth[extra] = people.numbers([show.naming.name[anchor]])[0]
 
     inspection = Inspection(AblationInput.of_show(replace(show, evidence=joined)), settings, people, truth)

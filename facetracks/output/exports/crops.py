@@ -16,10 +16,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facetracks.analysis.presence import joined
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.core.progress import Listener, Progress
+from facetracks.core.spans import joined
 from facetracks.files.atomic import replacing
 from facetracks.files.containers import clock_may_jump, open_container
 from facetracks.files.tables import write_table

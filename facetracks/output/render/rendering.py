@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
-from facetracks.analysis.presence import Span, joined
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.nouns import clock
 from facetracks.core.progress import Listener, Progress, ignore
+from facetracks.core.spans import Span, joined
 from facetracks.output.exports.sources import result_of, watched_video
 from facetracks.output.exports.spelling import distinct, episode_file, file_name, folded
 from facetracks.output.exports.written import Written

@@ -29,7 +29,7 @@ def methods(result: Result) -> str:
     supplied = sum(episode.episode.boxes is not None for episode in episodes)
     transcribed = sum(episode.record.matched_share is not None for episode in episodes)
     labelled = sum(bool(track.weak_label) for track in tracks)
-    examples = sum(int((show.evidence.end == 0).sum()) for show in result.shows)  # Such faces have no time.
+    examples = sum(len(show.evidence.examples) for show in result.shows)
     corrected = sum(track.source == "correction" for track in tracks)
     sentences = [
         f"Faces in {counted(len(episodes), 'video')} were named with facetracks {__version__}, after Bäuml, Tapaswi "
@@ -40,9 +40,11 @@ def methods(result: Result) -> str:
         transcribed and f"For {counted(transcribed, 'video')}, subtitles were aligned with a transcript word by word.",
         labelled and f"Speaking faces were found by {speaking}; {counted(labelled, 'track')} took the name of a line.",
         examples and f"Photos or a saved cast gave {counted(examples, 'example face')}.",
-        f"Tracks were compared with each character's look {metric}, and by a {naming.kernel} classifier whose loss "
-        f"weighs unlabelled tracks by {naming.mu:g}, cannot-links by {naming.gamma:g} and must-links by "
-        f"{naming.eta:g}.",
+        f"Tracks were compared with prototypes of the recurring people {metric}.",
+        naming.max_iterations
+        and f"One loss was minimised over labelled tracks, unlabelled tracks (weight {naming.mu:g}), cannot-links "
+        f"({naming.gamma:g}) and must-links ({naming.eta:g}).",
+        naming.classifier_weight and f"A {naming.kernel} kernel classifier was fitted with the prototypes.",
         f"Names less likely than {naming.min_confidence:g} were withheld as unknown.",
         f"Names were corrected or confirmed for {counted(corrected, 'track')}." if corrected else "",
     ]

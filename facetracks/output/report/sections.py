@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from facetracks.analysis.explanations import explain
-from facetracks.analysis.presence import CharacterPresence, Presence, joined, show_presence
+from facetracks.analysis.presence import CharacterPresence, Presence, show_presence
 from facetracks.analysis.questions import Question, questions
 from facetracks.core.nouns import UNKNOWN, Track
+from facetracks.core.spans import spans_by_name
+from facetracks.evidence.table import TURN
 from facetracks.output.report.show_data import show_data
 from facetracks.store.results import EpisodeResult, ShowResult
 
@@ -46,7 +48,7 @@ class Sections:
 
     def __init__(self, show: ShowResult) -> None:
         self.show = show
-        self.tracks = {one.first_row + track.index: track for one in show.episodes for track in one.tracks}
+        self.tracks = show.tracks
         self._portraits = dict(entry for episode in show.episodes for entry in _portraits(episode))
         self.presence: Presence = show_presence(show).total
         named, clusters = defaultdict(list), defaultdict(list)
@@ -61,7 +63,7 @@ class Sections:
         ]
         self.cast = [character for character in everybody if character.tracks]
         self.unseen = [character for character in everybody if not character.tracks]
-        examples = {name for row, name in show.answers.items() if row not in self.tracks}
+        examples = set(show.naming.names[show.evidence.example_person].tolist())
         self.thin = [one for one in self.cast if one.labelled < _ENOUGH_LABELS and one.name not in examples]
         numbers = sorted(set(clusters) - {0})
         self.stranger_count = len(numbers)
@@ -93,10 +95,10 @@ class Sections:
         """From as many appearances as possible."""
         naming, candidates = self.show.naming, np.array(rows, int)
         detail = np.log([len(self._portraits[row]) for row in rows])  # Dark and blurred faces make small JPEGs.
-        turn = self.show.evidence.traits[candidates, 2]
+        turn = self.show.evidence.faces.traits[candidates, TURN]
         clarity = detail - _TURN_COST * turn + naming.confidence[candidates]
         ranked = candidates[np.argsort(-clarity, kind="stable")]
-        firsts = ranked[np.sort(np.unique(naming.appearance[ranked], return_index=True)[1])]
+        firsts = ranked[np.sort(np.unique(self.show.people.appearance[ranked], return_index=True)[1])]
         return list(dict.fromkeys([*firsts.tolist(), *ranked.tolist()]))[:_FACES_IN_ROW]
 
     def _stranger(self, number: int, rows: list[int]) -> Stranger:
@@ -107,12 +109,10 @@ class Sections:
 
 def _portraits(episode: EpisodeResult) -> list[tuple[int, bytes]]:
     features = episode.features()
-    return [(episode.first_row + track.index, features.portrait(track.index)) for track in episode.tracks]
+    return [(track.row, features.portrait(track.index)) for track in episode.tracks]
 
 
 def _speech(episode: EpisodeResult) -> list[tuple[str, list[tuple[float, float]]]]:
-    spans = defaultdict(list)
-    for line in episode.speech:
-        if line.kind in ("character", "voice"):
-            spans[line.speaker].append((round(line.start, 1), round(line.end, 1)))
-    return [(name, joined(own, _PAUSE_SECONDS)) for name, own in spans.items()]
+    lines = (line for line in episode.speech if line.kind in ("character", "voice"))
+    spans = ((line.speaker, (round(line.start, 1), round(line.end, 1))) for line in lines)
+    return list(spans_by_name(spans, _PAUSE_SECONDS).items())

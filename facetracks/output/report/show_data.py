@@ -2,34 +2,31 @@
 
 from typing import Any
 
-import numpy as np
-
 from facetracks.core.nouns import UNKNOWN
 from facetracks.store.results import EpisodeResult, ShowResult
 
 
 def show_data(show: ShowResult) -> dict[str, Any]:
-    names, numbers = np.unique(show.naming.name, return_inverse=True)
-    seconds = np.bincount(numbers, show.evidence.end - show.evidence.start)
-    cast = [
-        str(names[name]) for name in np.argsort(-seconds, kind="stable") if seconds[name] and names[name] != UNKNOWN
+    cast = [name for name in show.screen_time() if name != UNKNOWN]
+    guesses = list(zip(show.naming.guess.tolist(), show.naming.likeliest_probability.round(3).tolist(), strict=True))
+    return {"name": show.name, "cast": cast, "episodes": [_episode(episode, guesses) for episode in show.episodes]}
+
+
+def _episode(episode: EpisodeResult, guesses: list[tuple[str, float]]) -> dict[str, Any]:
+    tracks = [
+        (
+            t.row,
+            t.index,
+            t.id,
+            round(t.start, 3),
+            round(t.end, 3),
+            t.name,
+            t.confidence,
+            t.source,
+            t.cluster,
+            *guesses[t.row],
+        )
+        for t in episode.tracks
     ]
-    return {"name": show.name, "cast": cast, "episodes": [_episode(show, episode) for episode in show.episodes]}
-
-
-def _episode(show: ShowResult, episode: EpisodeResult) -> dict[str, Any]:
-    evidence, naming = show.evidence, show.naming
-    indices = np.array([track.index for track in episode.tracks], int)
-    rows = episode.first_row + indices
-    start, end, confidence, chance = (
-        values[rows].astype(float).round(3)
-        for values in (evidence.start, evidence.end, naming.confidence, naming.guess_probability)
-    )
-    columns = [indices, evidence.ids[rows], start, end, naming.name[rows], confidence]
-    columns += [naming.source[rows], naming.cluster[rows], naming.guess[rows], chance]
-    return {
-        "name": episode.name,
-        "firstRow": episode.first_row,
-        "duration": float(end.max(initial=episode.record.video_info.duration)),
-        "tracks": list(zip(*(column.tolist() for column in columns), strict=True)),
-    }
+    duration = max([episode.record.video_info.duration, *(track.end for track in episode.tracks)])
+    return {"name": episode.name, "duration": duration, "tracks": tracks}

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from facetracks.output.report import STUDY_FILES
 from facetracks.store.results import Result
 
-_FORMAT = 1
+_FORMATS = {"evaluation": (1,), "constraints": (1, 2)}
 _PLOTS = {"evaluation": ("reliability.png",), "constraints": ("weights.png", "label-noise.png")}
 
 
@@ -27,7 +27,7 @@ def study_sections(result: Result, templates: Environment) -> dict[str, Markup]:
 
 def _section(name: str, path: Path, result: Result, templates: Environment) -> Markup:
     study = json.loads(path.read_bytes())
-    if study["format"] != _FORMAT:
+    if study["format"] not in _FORMATS[name]:
         raise ValueError(study["format"])
     plots = {plot: path.with_name(plot).read_bytes() for plot in _PLOTS[name] if path.with_name(plot).is_file()}
     template = templates.get_template("study.html")

@@ -5,24 +5,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, StrictUndefined
 
 from facetracks.analysis.ablation import AblationInput
-from facetracks.analysis.flips import Face, Flip
+from facetracks.analysis.flips import Flip, ShownTrack
+from facetracks.analysis.study import ShowStudy, Study
 from facetracks.core.nouns import clock
 from facetracks.files.atomic import replacing, write_text
 from facetracks.output.study.plots import JUDGES, show_plots
 from facetracks.output.study.toy_problem import toy_plot
 
-if TYPE_CHECKING:
-    from facetracks.analysis.study import ShowStudy, Study
-
 MAX_CARDS = 18  # In each list on the page; study.json has them all.
 
 
-def write_page(folder: Path, study: "Study", all_inputs: Sequence[AblationInput]) -> None:
+def write_page(folder: Path, study: Study, all_inputs: Sequence[AblationInput]) -> None:
     pictures, sections = {"toy-problem": toy_plot()}, []
     for number, (show, inputs) in enumerate(zip(study.shows, all_inputs, strict=True), 1):
         plots = show_plots(show, inputs, study.settings)
@@ -42,7 +39,7 @@ def write_page(folder: Path, study: "Study", all_inputs: Sequence[AblationInput]
     write_text(folder / "index.html", page)
 
 
-def _grouped(show: "ShowStudy") -> dict[tuple[str, str], list[Flip]]:
+def _grouped(show: ShowStudy) -> dict[tuple[str, str], list[Flip]]:
     """Those with truth first, the broken ones before them all, and then those with a constraint to show."""
     groups: dict[tuple[str, str], list[Flip]] = defaultdict(list)
     for flip in show.flips:
@@ -52,7 +49,7 @@ def _grouped(show: "ShowStudy") -> dict[tuple[str, str], list[Flip]]:
     return groups
 
 
-def _portraits(inputs: AblationInput, faces: Sequence[Face | None]) -> dict[tuple[str, int], bytes]:
+def _portraits(inputs: AblationInput, faces: Sequence[ShownTrack | None]) -> dict[tuple[str, int], bytes]:
     portraits: dict[tuple[str, int], bytes] = {}
     for episode in inputs.episodes:
         if wanted := {face.index for face in faces if face and face.episode == episode.name}:

@@ -2,26 +2,24 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from facetracks.analysis.ablation import FULL, AblationInput
 from facetracks.analysis.comparison import Point
+from facetracks.analysis.study import ShowStudy
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.output.plotting import COLOURS, GREY, draw_png
 
-if TYPE_CHECKING:
-    from facetracks.analysis.study import ShowStudy
-
-JUDGES = {"pipeline": "Whole pipeline, all tracks", "classifier": "Classifier alone, tracks of the cast"}
+JUDGES = {"pipeline": "Whole pipeline, all tracks", "classifier": "Likeliest character, tracks of the cast"}
 _MAX_DOTS = 2000
 _FEWEST_FOR_A_CIRCLE = 3
 _MAX_NAME_LENGTH = 20
 
 
-def show_plots(show: "ShowStudy", inputs: AblationInput, settings: NamingSettings) -> dict[str, bytes]:
+def show_plots(show: ShowStudy, inputs: AblationInput, settings: NamingSettings) -> dict[str, bytes]:
     measure = "Accuracy, %" if show.truth_tracks else "Names unchanged, %"
     return {
         "loss": _loss_plot(show.loss),
@@ -40,7 +38,7 @@ def _loss_plot(loss: dict[str, list[float]]) -> bytes:
         total.set_title("Their sum")
         terms.figure.legend(loc="outside lower center", ncols=len(COLOURS))
         for axes in (terms, total):
-            axes.set(xlabel="Iteration, from the labelled solution", ylim=(0, None))
+            axes.set(xlabel="Iteration, from the starting prototypes", ylim=(0, None))
             axes.locator_params(axis="x", integer=True)
 
     return draw_png(draw, 2)
@@ -89,7 +87,7 @@ def _metric_plot(inputs: AblationInput, settings: NamingSettings) -> bytes:
     leads = [name for name, _ in Counter(names[names != UNKNOWN].tolist()).most_common(len(COLOURS))]
     members = names == np.array(leads, str)[:, None]
     before, after = (
-        _plane(inputs.name(options).vector[rows].astype(np.float32), members)
+        _plane(inputs.people(options).vectors[rows], members)
         for options in (replace(settings, metric="none"), settings)
     )
 

@@ -4,7 +4,7 @@
 const UNKNOWN = "unknown";
 const PALETTE = ["#3b74d9", "#e0702b", "#2a9d74", "#c2519b", "#8a63d2", "#c79a12",
   "#2aa3bd", "#d14b4b", "#7a9a2e", "#9a6b4a", "#5d6fa8", "#d98089"];
-const LINK_REASONS = { thread: "same place", face: "same face", attire: "same clothes" };
+const LINK_REASONS = { thread: "same place", face: "same face", attire: "clothes and place" };
 
 function el(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");
@@ -38,8 +38,8 @@ class Show {
     Object.assign(this, data, { portraitOf, colours, tracks: new Map() });
     this.cast.forEach((name) => this.colour(name));
     for (const episode of this.episodes) {
-      episode.tracks = episode.tracks.map(([index, id, start, end, name, confidence, source, cluster, guess, chance]) => (
-        { row: episode.firstRow + index, episode, index, id, start, end, name, confidence, source, cluster, guess, chance }));
+      episode.tracks = episode.tracks.map(([row, index, id, start, end, name, confidence, source, cluster, guess, chance]) => (
+        { row, episode, index, id, start, end, name, confidence, source, cluster, guess, chance }));
       for (const track of episode.tracks) this.tracks.set(track.row, track);
     }
   }

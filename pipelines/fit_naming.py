@@ -1,0 +1,157 @@
+"""Fit naming's weights through the whole of naming, and report them on footage that the fit did not see.
+
+Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--labelled-only]
+
+RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts and with
+corrupted labels. The search changes one weight at a time, from the values in GRID, and keeps a step only if it gains
+clearly: the truth is small, and this holds each weight near its start.
+"""
+
+import argparse
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from fitting import NOT_A_FACE, KnownShow, known_shows
+from threadpoolctl import threadpool_limits
+
+from facetracks.analysis.ablation import LABELLED_ONLY, corrupt_labels, variant
+from facetracks.core.nouns import UNKNOWN
+from facetracks.core.settings import NamingSettings
+from facetracks.evidence.table import Evidence
+from facetracks.naming import weights as weights_module
+from facetracks.naming.name_tracks import name_tracks
+from facetracks.naming.outcome import People
+from facetracks.naming.people import find_people
+from facetracks.naming.weights import Weights
+
+# Each weight's start and step. The people depend only on the first group, and are kept while the rest are searched.
+BEFORE_THE_LOSS = {
+    "pool_log_odds": (4.0, 1.0),
+    "min_reliability": (0.35, 0.05),
+    "cluster_cosine": (3.5, 0.35),
+    "merge_cosine": (4.5, 0.5),
+    "seed_discount": (0.5, 0.25),
+    "hint_discount": (0.25, 0.125),
+}
+GRID = BEFORE_THE_LOSS | {
+    "stranger_log_odds": (1.0, 0.5),
+    "stranger_power": (0.5, 0.25),
+    "hint_gain": (1.5, 0.5),
+    "hint_floor": (-1.0, 0.5),
+    "hint_power": (1.0, 0.2),
+    "first_face": (-1.0, 0.5),
+    "further_face": (-6.0, 1.0),
+    "stray_share": (0.1, 0.04),
+    "twin_cosine": (3.0, 0.5),
+    "spread": (1.2, 0.08),
+    "blank_log_odds": (-1.0, 1.0),
+    "blank_slope": (-20.0, 5.0),
+    "share_power": (0.75, 0.25),
+    "context_gain": (0.0, 0.7),
+    "prototype_freedom": (2.0, 1.0),
+    "offset_freedom": (2.5, 0.5),
+    "link_discount": (0.5, 0.25),
+    "sharpness": (1.0, 0.15),
+}
+POSITIVE = ("seed_discount", "hint_discount", "stray_share", "prototype_freedom", "offset_freedom", "link_discount")
+CUT_SECONDS, CORRUPTED, VARIANT_WEIGHT = (150, 65), 0.3, 0.4
+ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 0.5, 1.5, 4.0  # Beside the log loss of the likeliest name.
+CLEAR_GAIN, ROUNDS, MOST_STEPS = 0.3, 2, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    fold: str
+    title: str
+    weight: float
+    evidence: Evidence
+    truth: np.ndarray
+
+
+def cases_of(known: KnownShow) -> Iterator[Case]:
+    evidence, tracks = known.show.evidence, known.show.evidence.tracks
+    yield Case(known.fold, "whole", 1, evidence, known.truth)
+    if known.fold == "scenes":
+        return
+    yield Case(known.fold, "corrupted", VARIANT_WEIGHT, corrupt_labels(evidence, CORRUPTED, seed=1000), known.truth)
+    for seconds in CUT_SECONDS:
+        cut = np.where(tracks.episode == 0, tracks.start // seconds, -1)
+        for kept in (cut == number for number in range(round(tracks.end[tracks.episode == 0].max() / seconds))):
+            yield Case(known.fold, "cuts", VARIANT_WEIGHT, evidence.where(kept), known.truth[kept])
+
+
+@cache
+def people_of(case: Case, settings: NamingSettings, before: tuple[float, ...]) -> People:
+    return find_people(case.evidence, settings, Weights(**dict(zip(BEFORE_THE_LOSS, before, strict=True))))
+
+
+def judged(case: Case, settings: NamingSettings, weights: Weights) -> np.ndarray:
+    """Tracks, errors, wrong names and log loss."""
+    people = people_of(case, settings, tuple(getattr(weights, name) for name in BEFORE_THE_LOSS))
+    not_faces = np.flatnonzero(case.truth == NOT_A_FACE).tolist()
+    naming = name_tracks(case.evidence, settings, {}, not_faces, people=people, weights=weights)
+    truth = np.where(np.isin(case.truth, case.evidence.names), case.truth, UNKNOWN)
+    is_right, wrong = naming.guess == truth, naming.name != truth
+    losses = -np.log(np.where(is_right, naming.likeliest_probability, 1 - naming.likeliest_probability).clip(min=1e-3))
+    losses = np.where(truth == UNKNOWN, losses, losses.clip(max=MISSED_LOSS) + MISSED_LOSS * ~is_right)
+    columns = np.stack([np.ones(len(truth)), wrong, wrong & (naming.name != UNKNOWN), losses])
+    return columns[:, ~np.isin(case.truth, ["", NOT_A_FACE])].sum(axis=1)
+
+
+def fit(cases: Sequence[Case], settings: NamingSettings) -> Weights:
+    @cache
+    def cost(weights: Weights) -> float:
+        return sum(case.weight * judged(case, settings, weights) @ [0, ERROR_COST, WRONG_NAME_COST, 1] for case in cases)
+
+    best = Weights(**{name: start for name, (start, _) in GRID.items()})
+    for name, (_, step) in [*reversed(GRID.items())] * ROUNDS:
+        for direction in (step, -step):
+            for _ in range(MOST_STEPS):
+                trial = replace(best, **{name: (value := round(getattr(best, name) + direction, 3))})
+                if (name in POSITIVE and value < 0) or cost(trial) > cost(best) - CLEAR_GAIN:
+                    break
+                best = trial
+    return best
+
+
+def report(title: str, cases: Sequence[Case], settings: NamingSettings, weights: Weights) -> None:
+    for fold, kind in dict.fromkeys((case.fold, case.title) for case in cases):
+        own = [case for case in cases if (case.fold, case.title) == (fold, kind)]
+        tracks, errors, wrong, loss = np.sum([judged(case, settings, weights) for case in own], axis=0)
+        figures = f"{errors:.0f} errors in {tracks:.0f} tracks, {wrong:.0f} wrong names, log loss {loss / tracks:.3f}"
+        print(f"{title}: {fold}, {kind}: {figures}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("runs", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the package's weights by a fit to all shows")
+    parser.add_argument("--cross-validate", action="store_true", help="leave out the drama, the sitcom, the scenes")
+    parser.add_argument("--labelled-only", action="store_true", help="fit for the labelled term alone, as a baseline")
+    parser.add_argument("--leave-out", nargs="+", default=[], metavar="SHOW")
+    options = parser.parse_args()
+    settings = variant(NamingSettings(), LABELLED_ONLY) if options.labelled_only else NamingSettings()
+    shows = [known for known in known_shows(options.data, options.runs) if known.show.name not in options.leave_out]
+    cases = [case for known in shows for case in cases_of(known)]
+    weights = fit(cases, settings)
+    print(weights)
+    report("Fitted to all", cases, settings, weights)
+    if options.write:
+        path = Path(weights_module.__file__)
+        text = path.read_text(encoding="utf-8")
+        for name, value in asdict(weights).items():
+            text = re.sub(rf"(?m)^(    {name}: float = )\S+", rf"\g<1>{value}", text)
+        path.write_text(text, encoding="utf-8")
+    for fold in dict.fromkeys(case.fold for case in cases) if options.cross_validate else ():
+        weights = fit([case for case in cases if case.fold != fold], settings)
+        report("Left out", [case for case in cases if case.fold == fold], settings, weights)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
