@@ -22,7 +22,8 @@ from facetracks.core.nouns import UNKNOWN, Speech
 from facetracks.evidence import weights as weights_module
 from facetracks.evidence.context import nearest_lines, stranger_cues
 from facetracks.evidence.cues import Cues
-from facetracks.evidence.links import link_cues
+from facetracks.evidence.links import cannot_links, link_cues
+from facetracks.evidence.gather import NO_SPLITS
 from facetracks.evidence.space import FaceSpace, trait_cues
 from facetracks.files.boxes import read_boxes
 from facetracks.files.tables import read_table
@@ -70,8 +71,8 @@ def reliability_cases(known: KnownShow) -> Cases:
 
 def link_cases(known: KnownShow) -> Cases:
     """From the first episode. Two strangers are left out, since the truth does not say whether they are one."""
-    features, evidence = known.show.episodes[0].features(), known.show.evidence
-    apart = evidence.where(evidence.tracks.episode == 0).links.cannot.pairs
+    features = known.show.episodes[0].features()
+    apart = cannot_links(features, NO_SPLITS).pairs
     pairs, cues = link_cues(features, _space(known, slice(features.track_count)), apart)
     first, second = known.truth[pairs].T
     kept = known.is_known[pairs].all(axis=1) & ((first != UNKNOWN) | (second != UNKNOWN))

@@ -54,13 +54,14 @@ GRID = BEFORE_THE_LOSS | {
     "context_gain": (0.0, 0.7),
     "prototype_freedom": (2.0, 1.0),
     "offset_freedom": (2.5, 0.5),
+    "link_margin": (1.0, 0.5),
     "link_discount": (0.5, 0.25),
     "sharpness": (1.0, 0.15),
 }
 POSITIVE = ("seed_discount", "hint_discount", "stray_share", "prototype_freedom", "offset_freedom", "link_discount")
-CUT_SECONDS, CORRUPTED, VARIANT_WEIGHT = (150, 65), 0.3, 0.4
-ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 0.5, 1.5, 4.0  # Beside the log loss of the likeliest name.
-CLEAR_GAIN, ROUNDS, MOST_STEPS = 0.3, 2, 4
+CUT_SECONDS, CORRUPTED, VARIANT_WEIGHT = (150, 65), 0.3, 0.25
+ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 1.0, 1.5, 4.0  # Beside the log loss of the likeliest name.
+CLEAR_GAIN, ROUNDS, MOST_STEPS = 0.3, 3, 4
 
 
 @dataclass(frozen=True, eq=False)

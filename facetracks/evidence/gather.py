@@ -10,7 +10,7 @@ from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Speech
 from facetracks.evidence.context import nearest_lines, stranger_cues
 from facetracks.evidence.cues import weighted
-from facetracks.evidence.links import cannot_links, must_links
+from facetracks.evidence.links import cannot_links, fitted_links
 from facetracks.evidence.space import FaceSpace
 from facetracks.evidence.table import Embedding, Evidence, Hints, Links, Source, Tracks, face_traits
 from facetracks.evidence.weak_labels import weak_labels
@@ -27,7 +27,7 @@ def gather_evidence(features: EpisodeFeatures, speech: Sequence[Speech], split: 
     if not count:
         return empty
     faces, apart = face_embedding(features), cannot_links(features, split)
-    together = must_links(features, FaceSpace.fit(faces.vectors, faces.traits, kind, apart.pairs), apart.pairs)
+    together = fitted_links(features, FaceSpace.fit(faces.vectors, faces.traits, kind, apart.pairs), apart.pairs)
     stranger = weighted(
         stranger_cues(features.mean_boxes[:, 3], apart.pairs[apart.source == Source.TOGETHER]), STRANGER
     )

@@ -14,16 +14,18 @@ USUAL_TRAITS = {
     "log height": 4.602,
 }
 LINKS = {
-    "constant": 1.032,
-    "cosine": 6.179,
-    "expected cosine": -1.371,
-    "hair": 0.042,
-    "clothes": 1.346,
-    "same place in a thread": 2.312,
-    "another place in a thread": -1.036,
-    "continues in the shot": 1.797,
-    "same place": 1.73,
-    "same side": 1.229,
+    "constant": 2.701,
+    "cosine": 7.119,
+    "expected cosine": -1.743,
+    "hair": 0.327,
+    "clothes": 1.423,
+    "same place in a thread": 2.677,
+    "another place in a thread": -0.113,
+    "continues in the shot": 0.668,
+    "on one head": -1.013,
+    "same place": -0.352,
+    "same side": 1.799,
+    "rivals": -0.712,
 }
 NEARBY = {
     "in the exchange": 3.383,

@@ -1,5 +1,7 @@
 """Put a show's evidence to the loss of `facetracks.learn.PrototypeModel`."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
@@ -33,6 +35,7 @@ def fit_model(
         return csr_array((values, (hints.item, hints.person)), (count, owners.shape[1])) @ owners.T
 
     hints, context, cannot, must = names.hints, evidence.context, evidence.links.cannot, evidence.links.must
+    must = replace(must, log_odds=must.log_odds - weights.link_margin).must
     is_answer = hints.source == Source.ANSWER
     share = (1 + seeds.sum(axis=0)) ** weights.share_power
     nobody = np.pad(evidence.tracks.stranger_log_odds, (0, count - len(evidence))) + weights.stranger_log_odds
