@@ -22,8 +22,8 @@ from facetracks.core.nouns import UNKNOWN, Speech
 from facetracks.evidence import weights as weights_module
 from facetracks.evidence.context import nearest_lines, stranger_cues
 from facetracks.evidence.cues import Cues
-from facetracks.evidence.links import cannot_links, link_cues
 from facetracks.evidence.gather import NO_SPLITS
+from facetracks.evidence.links import cannot_links, link_cues
 from facetracks.evidence.space import FaceSpace, trait_cues
 from facetracks.files.boxes import read_boxes
 from facetracks.files.tables import read_table
@@ -57,7 +57,9 @@ class Context:
 
 def _space(known: KnownShow, rows: slice) -> FaceSpace:
     evidence = known.show.evidence
-    return FaceSpace.fit(evidence.faces.vectors[rows], evidence.faces.traits[rows], evidence.kind, np.zeros((0, 2), int))
+    return FaceSpace.fit(
+        evidence.faces.vectors[rows], evidence.faces.traits[rows], evidence.kind, np.zeros((0, 2), int)
+    )
 
 
 def reliability_cases(known: KnownShow) -> Cases:
@@ -79,11 +81,15 @@ def link_cases(known: KnownShow) -> Cases:
     return Cases(known.show.name, {name: values[kept] for name, values in cues.items()}, (first == second)[kept])
 
 
-def context_cases(show: str, spans: np.ndarray, heights: np.ndarray, speech: list[Speech], truth: np.ndarray) -> Context:
+def context_cases(
+    show: str, spans: np.ndarray, heights: np.ndarray, speech: list[Speech], truth: np.ndarray
+) -> Context:
     lines = [line for line in speech if line.kind == "character"]
     names, speakers = np.unique([line.speaker for line in lines], return_inverse=True)
     track, line, cues = nearest_lines(spans[0], spans[1], lines, speakers)
-    together = np.argwhere(np.triu(np.minimum.outer(spans[1], spans[1]) - np.maximum.outer(spans[0], spans[0]) > 0.15, 1))
+    together = np.argwhere(
+        np.triu(np.minimum.outer(spans[1], spans[1]) - np.maximum.outer(spans[0], spans[0]) > 0.15, 1)
+    )
     in_cast = np.isin(truth, names)
     share = (truth[:, None] == truth[in_cast]).mean(axis=1)
     stranger = Cases(show, stranger_cues(heights, together), share)
@@ -106,7 +112,9 @@ def scene_context(known: KnownShow) -> Context:
 
 
 def fit_reliability(cases: Sequence[Cases]) -> np.ndarray:
-    model = Ridge(0.1).fit(np.vstack([case.matrix[:, 1:] for case in cases]), np.hstack([case.target for case in cases]))
+    model = Ridge(0.1).fit(
+        np.vstack([case.matrix[:, 1:] for case in cases]), np.hstack([case.target for case in cases])
+    )
     return np.append(model.intercept_, model.coef_)
 
 
@@ -161,11 +169,16 @@ def main() -> None:
     contexts = [kit_context(folder) for folder in sorted((options.data / "kit").iterdir())]
     contexts += [scene_context(known) for known in shows if known.fold == "scenes" and len(known.show.evidence.names)]
 
-    reliability = cross_validated("Reliability's error", faces, fit_reliability, lambda w, c: abs(c.matrix @ w - c.target))
+    reliability = cross_validated(
+        "Reliability's error", faces, fit_reliability, lambda w, c: abs(c.matrix @ w - c.target)
+    )
     link = cross_validated("Links' log loss", links, fit_links, link_losses)
     same = np.hstack([case.target for case in links]).mean()
     link[0] -= np.log(same / (1 - same))  # A link says how much likelier than usual it is that two are one.
-    context, split = cross_validated("Context's log loss", contexts, fit_context, context_losses), len(contexts[0].nearby.cues)
+    context, split = (
+        cross_validated("Context's log loss", contexts, fit_context, context_losses),
+        len(contexts[0].nearby.cues),
+    )
     usual = np.vstack([case.matrix for case in faces]).mean(axis=0)
     tables = {
         "RELIABILITY": zip(faces[0].cues, reliability, strict=True),

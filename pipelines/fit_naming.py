@@ -2,8 +2,8 @@
 
 Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--labelled-only]
 
-RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts and with
-corrupted labels. The search changes one weight at a time, from the values in GRID, and keeps a step only if it gains
+RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts, with
+corrupted labels and with a narrator. The search changes one weight at a time, from the values in GRID, and keeps a step only if it gains
 clearly: the truth is small, and this holds each weight near its start.
 """
 
@@ -45,6 +45,7 @@ GRID = BEFORE_THE_LOSS | {
     "hint_power": (1.0, 0.2),
     "first_face": (-1.0, 0.5),
     "further_face": (-6.0, 1.0),
+    "unseen_power": (2.0, 1.0),
     "stray_share": (0.1, 0.04),
     "twin_cosine": (3.0, 0.5),
     "spread": (1.2, 0.08),
@@ -59,7 +60,7 @@ GRID = BEFORE_THE_LOSS | {
     "sharpness": (1.0, 0.15),
 }
 POSITIVE = ("seed_discount", "hint_discount", "stray_share", "prototype_freedom", "offset_freedom", "link_discount")
-CUT_SECONDS, CORRUPTED, VARIANT_WEIGHT = (150, 65), 0.3, 0.25
+CUT_SECONDS, CORRUPTED, NARRATED, VARIANT_WEIGHT = (150, 65), 0.3, 0.25, 0.25
 ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 1.0, 1.5, 4.0  # Beside the log loss of the likeliest name.
 CLEAR_GAIN, ROUNDS, MOST_STEPS = 0.3, 3, 4
 
@@ -73,12 +74,22 @@ class Case:
     truth: np.ndarray
 
 
+def with_narrator(evidence: Evidence, seed: int) -> Evidence:
+    """The hints from a random share of the lines go to a speaker who is never seen."""
+    hints, lines = evidence.hints, evidence.tracks.episode[evidence.hints.item] * 100_000 + evidence.hints.line
+    distinct, line = np.unique(lines, return_inverse=True)
+    narrated = (np.random.default_rng(seed).random(len(distinct)) < NARRATED)[line]
+    hints = replace(hints, person=np.where(narrated, len(evidence.names), hints.person))
+    return replace(evidence, names=np.append(evidence.names, "(narrator)"), hints=hints)
+
+
 def cases_of(known: KnownShow) -> Iterator[Case]:
     evidence, tracks = known.show.evidence, known.show.evidence.tracks
     yield Case(known.fold, "whole", 1, evidence, known.truth)
     if known.fold == "scenes":
         return
     yield Case(known.fold, "corrupted", VARIANT_WEIGHT, corrupt_labels(evidence, CORRUPTED, seed=1000), known.truth)
+    yield Case(known.fold, "narrated", VARIANT_WEIGHT, with_narrator(evidence, seed=1000), known.truth)
     for seconds in CUT_SECONDS:
         cut = np.where(tracks.episode == 0, tracks.start // seconds, -1)
         for kept in (cut == number for number in range(round(tracks.end[tracks.episode == 0].max() / seconds))):
@@ -106,7 +117,9 @@ def judged(case: Case, settings: NamingSettings, weights: Weights) -> np.ndarray
 def fit(cases: Sequence[Case], settings: NamingSettings) -> Weights:
     @cache
     def cost(weights: Weights) -> float:
-        return sum(case.weight * judged(case, settings, weights) @ [0, ERROR_COST, WRONG_NAME_COST, 1] for case in cases)
+        return sum(
+            case.weight * judged(case, settings, weights) @ [0, ERROR_COST, WRONG_NAME_COST, 1] for case in cases
+        )
 
     best = Weights(**{name: start for name, (start, _) in GRID.items()})
     for name, (_, step) in [*reversed(GRID.items())] * ROUNDS:

@@ -40,6 +40,7 @@ def test_every_correction_is_applied_and_the_cast_keeps_its_names(out):
         released = {row["track"]: row["name"] for row in csv.DictReader(file)}
     assert tracks.keys() == released.keys() and "Des" in released.values()
     assert all(tracks[id].name == name for id, name in released.items() if name in ("Ada", "Cleo", "Des"))
+    assert "Bruno" in {track.name for track in episode.tracks}
 
 
 def test_settings_that_the_user_changed_are_kept_and_the_rest_take_todays_defaults(out, monkeypatch):

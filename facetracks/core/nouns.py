@@ -57,7 +57,6 @@ class Track:
     episode: str
     id: str  # As written in the CSV files; unique within the episode.
     index: int  # Its number in the episode's features.
-    row: int  # Its number in the show's evidence and naming.
     start: float
     end: float
     name: str  # UNKNOWN for a stranger, or when too doubtful to name.
@@ -67,6 +66,7 @@ class Track:
     # scene). An unknown track is a "stranger", or probably somebody of the cast but in "doubt".
     source: str
     cluster: int  # From 1 for people with no name who recur in the show; else 0.
+    row: int = 0  # Its number in the show's evidence and naming.
 
     @property
     def seconds(self) -> float:

@@ -99,8 +99,8 @@ def _evidence(
 def _tracks(records: list[EpisodeRecord], evidence: Evidence, naming: Naming, hidden: set[int]) -> list[list[Track]]:
     table, rows = evidence.tracks, np.arange(len(evidence))
     index = rows - np.searchsorted(table.episode, table.episode)
-    columns = [table.episode, table.ids, index, rows, table.start, table.end, naming.name]
-    columns += [naming.confidence.astype(float).round(4), naming.weak_label, naming.source, naming.cluster]
+    columns = [table.episode, table.ids, index, table.start, table.end, naming.name]
+    columns += [naming.confidence.astype(float).round(4), naming.weak_label, naming.source, naming.cluster, rows]
     tracks: list[list[Track]] = [[] for _ in records]
     for row, (episode, *values) in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
         if row not in hidden:

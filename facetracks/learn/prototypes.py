@@ -159,7 +159,7 @@ class PrototypeLoss:
         self._of_rows = Targets(
             self._hints.shape[1],
             np.where(labelled, AMBIGUOUS, UNLABELLED),
-            np.exp(self._hints.clip(max=60)),
+            np.exp((self._hints - self._hints.max(axis=1, keepdims=True)).clip(min=-60)),
             weights * labelled,
             mu * weights * ~labelled,
             no_links.reshape(0, 2),

@@ -28,8 +28,8 @@ def merge_groups(
 ) -> np.ndarray:
     """Merge groups of items by average linkage on their summed `vectors`. Items with zero vectors do not count.
 
-    Groups are merged in batches, in order of number. `across_batches` then merges the results again, the largest
-    together, for as long as that halves their number or they still need several batches.
+    Many groups are merged in batches, in order of number. With `across_batches` the largest go together instead, and
+    the results are merged again for as long as that makes them fewer.
     """
     sums = group_sums(vectors, group, group.max() + 1)
     sizes = np.linalg.norm(sums, axis=1)

@@ -10,7 +10,6 @@ from facetracks.evidence.table import Evidence, Hints, Source
 from facetracks.naming.weights import Weights
 
 NOBODY = -1
-_PRIOR_LABELS = 10.0  # How many labels the setting `label_noise` weighs, beside a show's own.
 _ROUNDS = 4
 _CERTAIN = 25.0  # Log-odds. More would be lost in rounding.
 _NEGLIGIBLE = 1e-3
@@ -50,18 +49,24 @@ def name_clusters(
     codes, entry = np.unique(cluster[hints.item].astype(np.int64) * people + hints.person, return_inverse=True)
     face, person = np.divmod(codes, max(people, 1))
     is_speech, weight = hints.source == Source.SPEECH, item_weight[hints.item]
+    is_answered = np.bincount(entry, ~is_speech, len(codes)) > 0
     labels = np.bincount(entry, hints.confidence * weight * is_speech, len(codes))
     on_face, with_name = np.bincount(face, labels)[face], np.bincount(person, labels)[person]
+    # A further face of one person should get their labels about as often as the first does.
+    tracks, first = np.bincount(cluster, item_weight)[face], _best_of_group(labels, person)
+    further = weights.further_face - (labels[first] / (tracks[first] + 1)) * tracks * ~is_answered
+
     ratios, probability = likelihoods(hints, weights).log_odds.astype(float), np.zeros(len(codes))
     for _ in range(_ROUNDS):
-        named_otherwise = _sum_of_others(probability, face)
+        named_otherwise, named_labels = _sum_of_others(probability, face), on_face * probability
         strays = _sum_of_others(labels * named_otherwise, person)
-        named_labels = on_face * probability
         chances = named_labels.sum() - np.bincount(person, named_labels)[person] - on_face * named_otherwise
-        stray_rate = (strays + _PRIOR_LABELS * label_noise * weights.stray_share) / (chances + _PRIOR_LABELS)
-        doubt = (stray_rate / (1 - strays / (with_name + 1)))[entry] * (is_speech & (ratios > 0))
+        stray_rate, hit_rate = strays / (chances + 1) + label_noise * weights.stray_share, 1 - strays / (with_name + 1)
+        doubt = (stray_rate / hit_rate)[entry] * (is_speech & (ratios > 0))
         capped = (ratios - np.log1p(doubt * np.exp(ratios.clip(max=_CERTAIN)))).clip(min=np.minimum(ratios, 0))
-        probability = _matched(face, person, np.bincount(entry, capped * np.where(is_speech, weight, 1)), weights)
+        log_odds = np.bincount(entry, capped * np.where(is_speech, weight, 1), len(codes))
+        log_odds += weights.first_face + weights.unseen_power * np.log(hit_rate) * ~is_answered
+        probability = _matched(face, person, log_odds, further)
     kept = probability > _NEGLIGIBLE
     table = csr_array((probability[kept], (face[kept], person[kept])), (cluster.max() + 1, people))
     return ClusterNames(table, replace(hints, log_odds=capped))
@@ -71,11 +76,17 @@ def _sum_of_others(values: np.ndarray, group: np.ndarray) -> np.ndarray:
     return (np.bincount(group, values)[group] - values).clip(min=0)
 
 
-def _matched(face: np.ndarray, person: np.ndarray, evidence: np.ndarray, weights: Weights) -> np.ndarray:
+def _best_of_group(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """For each value, the place of the highest in its group."""
+    return best_in_group(values, group)[np.unique(group, return_inverse=True)[1]]
+
+
+def _matched(face: np.ndarray, person: np.ndarray, log_odds: np.ndarray, further: np.ndarray) -> np.ndarray:
     """Belief propagation on pairs of a face and a person. A face has one name at most, and a name mostly one face."""
-    strongest = evidence[best_in_group(evidence, face)][np.unique(face, return_inverse=True)[1]]
-    claims = odds = np.exp(evidence - (strongest - _CERTAIN).clip(min=0) + weights.first_face)
+    excess = (log_odds[_best_of_group(log_odds, face)] - _CERTAIN).clip(min=0)
+    claims = odds = np.exp(log_odds - excess)
+    as_further = np.exp((further + excess).clip(max=0))
     for _ in range(_ROUNDS):
-        allowed = odds * (np.exp(weights.further_face) + 1 / (1 + _sum_of_others(claims, person)))
+        allowed = odds * (as_further + 1 / (1 + _sum_of_others(claims, person)))
         claims = odds / (1 + _sum_of_others(allowed, face))
     return allowed / (1 + np.bincount(face, allowed)[face])

@@ -9,11 +9,11 @@ from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence
 from facetracks.naming.answers import with_answers
-from facetracks.naming.decisions import best_in_rows, calibrated, decide
+from facetracks.naming.decisions import calibrated, decide, unnamed_people
 from facetracks.naming.hints import NOBODY, ClusterNames
 from facetracks.naming.model import fit_model
 from facetracks.naming.outcome import Naming, People
-from facetracks.naming.people import examples_of, find_people, has_prototype, names_of
+from facetracks.naming.people import examples_of, find_people, most_seen, names_of, recurring_clusters
 from facetracks.naming.weights import WEIGHTS, Weights
 
 
@@ -44,19 +44,13 @@ def name_tracks(
         return names_of(people, evidence, answered, person, len(names), settings, weights)
 
     people, cluster_names = with_answers(people, answered, person, name, weights)
-    classes = np.flatnonzero(has_prototype(people, cluster_names, weights))
+    recurring = recurring_clusters(people, cluster_names, weights)
+    classes = most_seen(recurring, people, cluster_names)
     model = fit_model(evidence, people, cluster_names, classes, tracks[given == NOBODY], settings, weights)
     of_class = calibrated(model, weights.sharpness)[: len(evidence)]
     owners = cluster_names.probability[classes]
     naming = decide(evidence, model, of_class, owners, (tracks, given), settings.min_confidence)
-
-    # Past the limit on prototypes, a recurring stranger keeps the cluster that they started with.
-    best, probability = best_in_rows(of_class)
-    cluster = np.where(probability > 0.5, np.append(classes, 0)[best], people.cluster[: len(evidence)])
-    recurs = has_prototype(people, cluster_names, weights, None) & (
-        cluster_names.probability.sum(axis=1) < settings.min_confidence
-    )
+    unnamed = recurring & (cluster_names.probability.sum(axis=1) < settings.min_confidence)
     is_open = (naming.person == NOBODY) & (naming.source != "correction") & ~gone[: len(evidence)]
-    is_open &= recurs[cluster] & ((probability > 0.5) | ~np.isin(cluster, classes))
-    is_open &= np.bincount(cluster, is_open)[cluster] > 1
-    return replace(naming, people=np.array(names, str), names=np.array(names, str), cluster=(cluster + 1) * is_open)
+    cluster = unnamed_people(of_class, classes, people.cluster[: len(evidence)], unnamed, is_open)
+    return replace(naming, people=np.array(names, str), names=np.array(names, str), cluster=cluster)

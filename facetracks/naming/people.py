@@ -50,7 +50,7 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
         reliability = _measured_reliability(vectors, reliability, cluster, appearance)
     people = People(vectors, reliability, space.impostor_std, appearance, cluster, seed_weight, hint_weight, cluster)
     names = names_of(people, evidence, *examples_of(evidence), len(evidence.names), settings, weights)
-    return _ranked(replace(people, person=names.best()), evidence, has_prototype(people, names, weights, None))
+    return _ranked(replace(people, person=names.best()), evidence, recurring_clusters(people, names, weights))
 
 
 def examples_of(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
@@ -76,16 +76,21 @@ def names_of(
     )
 
 
-def has_prototype(people: People, names: ClusterNames, weights: Weights, most: int | None = _MAX_UNNAMED) -> np.ndarray:
-    """The named clusters, and the others that recur, unless they may be another side of somebody named."""
-    named = names.probability.sum(axis=1) > _NAMED
-    unnamed = np.flatnonzero(~named & (np.bincount(people.cluster, people.seed_weight > 0) > 1))
-    seeds = people.seeds()
-    sizes, means = seeds.sum(axis=0), unit(seeds.T @ people.vectors)
-    likeness = (means[unnamed] @ means[named].T).max(axis=1, initial=0)
-    unnamed = unnamed[likeness < weights.twin_cosine * people.impostor_std]
-    named[unnamed[np.argsort(-sizes[unnamed], kind="stable")[:most]]] = True
-    return named
+def recurring_clusters(people: People, names: ClusterNames, weights: Weights) -> np.ndarray:
+    """A mask of the named clusters and of the others that recur, unless they may be another side of somebody named."""
+    recurring = names.probability.sum(axis=1) > _NAMED
+    unnamed = np.flatnonzero(~recurring & (np.bincount(people.cluster, people.seed_weight > 0) > 1))
+    seeds = people.seeds().T.tocsr()
+    likeness = unit(seeds[unnamed] @ people.vectors) @ unit(seeds[recurring] @ people.vectors).T
+    recurring[unnamed[likeness.max(axis=1, initial=0) < weights.twin_cosine * people.impostor_std]] = True
+    return recurring
+
+
+def most_seen(recurring: np.ndarray, people: People, names: ClusterNames) -> np.ndarray:
+    """The clusters that get a prototype."""
+    named, sizes = names.probability.sum(axis=1) > _NAMED, np.bincount(people.cluster, people.seed_weight)
+    unnamed = np.flatnonzero(recurring & ~named)
+    return np.union1d(np.flatnonzero(named), unnamed[np.argsort(-sizes[unnamed], kind="stable")[:_MAX_UNNAMED]])
 
 
 def _ranked(people: People, evidence: Evidence, recurs: np.ndarray) -> People:

@@ -27,7 +27,7 @@ def measure(out: Path, truth_file: Path, answers: int) -> None:
     show, features, truth = episode.episode.show, episode.features(), read_named_boxes(truth_file, is_truth=True)
 
     def scored() -> Samples:
-        names = session.show(show).naming.name[episode.first_row :][: features.track_count].tolist()
+        names = [track.name for track in session.result().tracks if track.episode == episode.name]
         sure = np.ones(len(features.time))
         faces = NamedBoxes(out, features.time, features.track, features.box, features.track, names, sure)
         return Samples.compare(truth, faces, people)
@@ -43,8 +43,8 @@ def measure(out: Path, truth_file: Path, answers: int) -> None:
     asked: list[int] = []
     passed: set[int] = set()
     while len(asked) < answers:
-        queue = [question.row - episode.first_row for question in questions(session.show(show))]
-        queue = [track for track in queue if 0 <= track < features.track_count]
+        tracks = (session.show(show).tracks[question.row] for question in questions(session.show(show)))
+        queue = [track.index for track in tracks if track.episode == episode.name]
         if (track := next((track for track in queue if track in covered), None)) is None:
             break
         passed.update(queue[: queue.index(track)])

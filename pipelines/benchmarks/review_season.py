@@ -7,16 +7,14 @@ A correction is timed from its request to the page's whole new state, beside nam
 """
 
 import argparse
-import os
 import tempfile
 import time
 from dataclasses import fields, replace
 from pathlib import Path
 from statistics import median
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As `facetracks review` does.
-
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from facetracks.core.features import EpisodeFeatures
 from facetracks.naming.name_tracks import name_tracks
@@ -74,14 +72,16 @@ def measure(out: Path) -> None:
     state, seconds = client.get("/api/state").get_json(), []
     for _ in range(5):
         row = state["questions"][0][0]
-        episode = next(episode for episode in state["episodes"][::-1] if episode["firstRow"] <= row)
-        tracks = [[episode["edition"], row - episode["firstRow"]]]
+        tracks = [[one["edition"], track[1]] for one in state["episodes"] for track in one["tracks"] if track[0] == row]
         start = time.perf_counter()
         answer = client.post("/api/name", json={"show": state["name"], "tracks": tracks, "name": state["cast"][0]})
         seconds.append(time.perf_counter() - start)
         state = answer.get_json()["state"]
     result, start = session.result(), time.perf_counter()
-    name_tracks(result.shows[0].evidence, result.settings.naming, result.shows[0].answers)
+    with threadpool_limits(1):
+        name_tracks(
+            result.shows[0].evidence, result.settings.naming, result.shows[0].answers, people=result.shows[0].people
+        )
     naming = time.perf_counter() - start
     print(f"{len(result.tracks):,} tracks; a correction takes {median(seconds):.2f} s (at most {max(seconds):.2f} s),")
     print(f"{median(seconds) / naming:.1f} times naming alone ({naming:.2f} s)")

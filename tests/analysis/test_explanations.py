@@ -6,7 +6,7 @@ from facetracks.analysis.explanations import explain
 
 def test_explanations_agree_with_the_tracks_that_they_cite(demo_run):
     show = facetracks.load(demo_run).shows[0]
-    tracks, vectors = show.episodes[0].tracks, show.naming.vector.astype(float)
+    tracks, vectors = show.episodes[0].tracks, show.people.vectors.astype(float)
     explanations = explain(show, range(len(tracks)))
     assert all(any(part) for part in zip(*explanations, strict=True))
     for track, why in zip(tracks, explanations, strict=True):

@@ -4,15 +4,15 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.core.arrays import linked_groups, pair_dots, unit
-from facetracks.evidence.gather import gather_evidence
+from facetracks.core.arrays import pair_dots, unit
+from facetracks.evidence.gather import NO_SPLITS, gather_evidence
 from facetracks.evidence.links import cannot_links
+from facetracks.evidence.repeats import repeated_tracks
 from facetracks.evidence.space import FaceSpace
-from facetracks.evidence.table import Evidence
+from facetracks.evidence.table import Evidence, Source
+from facetracks.naming.clusters import pool_tracks
 from facetracks.store.stages import Store
 from pipelines.benchmarks.simulated_show import simulate_cast, simulate_episode
-
-NO_SPLITS = np.zeros((0, 2), int)
 
 
 def episode(seed=0, tracks=60):
@@ -20,42 +20,61 @@ def episode(seed=0, tracks=60):
 
 
 def test_exactly_the_faces_that_share_a_frame_cannot_link():
-    assert cannot_links(episode().features).tolist() == np.arange(60).reshape(-1, 2).tolist()
+    assert cannot_links(episode().features, NO_SPLITS).pairs.tolist() == np.arange(60).reshape(-1, 2).tolist()
 
 
-def test_two_boxes_on_one_head_may_be_one_person():
-    features = episode().features
-    assert not len(cannot_links(replace(features, box=np.tile(features.box[0], (len(features.box), 1)))))
+def test_two_boxes_on_one_head_are_apart_only_if_their_faces_differ():
+    features = episode(tracks=2).features
+    touching = replace(features, box=np.where(features.track[:, None], [400, 200, 120, 150], [300, 200, 120, 150]))
+    faces = 11 * unit(np.eye(2, 128, dtype=np.float32) + 0.04)
+    two, one = (
+        gather_evidence(replace(touching, view_descriptor=faces[rows], view_quality=np.ones(4)), [])
+        for rows in ([0, 0, 1, 1], [0, 0, 0, 0])
+    )
+    assert (len(two.links.cannot), len(one.links.cannot)) == (1, 0)
 
 
 @given(st.integers(0, 1000))
-def test_firm_links_never_join_faces_that_share_a_frame(seed):
+def test_an_appearance_never_holds_faces_that_share_a_frame(seed):
     features = episode(seed, 20).features
     alike = replace(features, view_descriptor=features.view_descriptor + 3 * features.view_descriptor[0])
-    evidence = gather_evidence(alike, [], NO_SPLITS)
-    group = linked_groups(20, evidence.must_link[evidence.must_firm])
-    assert (group[evidence.cannot_link[:, 0]] != group[evidence.cannot_link[:, 1]]).all()
+    links = gather_evidence(alike, []).links
+    first, second = pool_tracks(20, links, 0)[links.cannot.pairs].T
+    assert (first != second).all()
 
 
-def test_a_place_in_a_repeated_set_up_links_faces_too_poor_to_link_themselves():
+def test_a_place_in_a_repeated_set_up_strengthens_a_link():
     features = episode(tracks=4).features
     noise = unit(np.random.default_rng(0).normal(size=(4, 128))).repeat(2, axis=0)
-    faint = noise + 0.8 * np.tile(np.eye(128)[:2].repeat(2, axis=0), (2, 1))
+    faint = 6 * unit(noise + 0.8 * np.tile(np.eye(128)[:2].repeat(2, axis=0), (2, 1)))
     features = replace(features, view_descriptor=faint.astype(np.float32))
-    assert not gather_evidence(features, [], NO_SPLITS).must_firm.any()
-    threaded = gather_evidence(replace(features, shot_threads=np.zeros(2, int)), [], NO_SPLITS)
-    assert sorted(threaded.must_link[threaded.must_firm].tolist()) == [[0, 2], [1, 3]]
-    assert set(threaded.must_reason[threaded.must_firm]) == {"thread"}
+    plain, threaded = (
+        gather_evidence(replace(features, shot_threads=np.array(threads)), []).links.must
+        for threads in ([0, 1], [0, 0])
+    )
+    in_thread = threaded.where(threaded.source == Source.THREAD)
+    assert sorted(in_thread.pairs.tolist()) == [[0, 2], [1, 3]]
+    assert in_thread.log_odds.min() > plain.log_odds.max() + 1
 
 
-def test_joined_evidence_keeps_each_label_on_its_track_and_name(tmp_path):
-    parts = [gather_evidence(e.features, e.speech, NO_SPLITS) for e in (episode(1, 20), episode(2, 20))]
+def test_joined_evidence_keeps_each_hint_on_its_track_and_name(tmp_path):
+    parts = [gather_evidence(e.features, e.speech) for e in (episode(1, 20), episode(2, 20))]
     store = Store(tmp_path)
     store.save("part", parts[1])
     whole = Evidence.joined([parts[0], store.load("part", Evidence)])
-    count = len(parts[1].weak_track)
-    assert whole.weak_track[-count:].tolist() == (parts[1].weak_track + 20).tolist()
-    assert whole.names[whole.weak_name[-count:]].tolist() == parts[1].names[parts[1].weak_name].tolist()
+    hints = whole.hints.where(whole.hints.item >= 20)
+    assert hints.item.tolist() == (parts[1].hints.item + 20).tolist()
+    assert whole.names[hints.person].tolist() == parts[1].names[parts[1].hints.person].tolist()
+    np.testing.assert_equal(vars(whole.where(whole.tracks.episode == 1).links), vars(parts[1].links))
+
+
+def test_only_the_same_footage_in_another_episode_is_a_repeat():
+    first, other = episode(1, 20).features, episode(2, 20).features
+    noise = np.random.default_rng(0).normal(0, 0.1, first.view_descriptor.shape).astype(np.float32)
+    encoded_again = replace(first, box=first.box + 2, view_descriptor=first.view_descriptor + noise)
+    groups = repeated_tracks(Evidence.joined([gather_evidence(one, []) for one in (first, other, encoded_again)]))
+    assert groups[:20].tolist() == groups[40:].tolist()
+    assert len(set(groups)) >= 39  # Simulated shots all have one length and place.
 
 
 def test_what_all_descriptors_share_is_taken_out_even_when_one_person_dominates():

@@ -18,7 +18,7 @@ DEFAULTS = NamingSettings()
 
 
 def evidence_of(episode, speech=None):
-    return gather_evidence(episode.features, episode.speech if speech is None else speech, np.zeros((0, 2), int))
+    return gather_evidence(episode.features, episode.speech if speech is None else speech)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,9 @@ def episode():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"metric": metric} for metric in ("none", *METRICS)] + [{"kernel": "rbf"}, {"mu": 0, "gamma": 0, "eta": 0}],
+    [{"metric": metric} for metric in ("none", *METRICS)]
+    + [{"kernel": kernel, "classifier_weight": 10} for kernel in ("linear", "poly", "rbf")]
+    + [{"mu": 0, "gamma": 0, "eta": 0}, {"pooling": False}, {"clustering": False}, {"max_iterations": 0}],
 )
 def test_the_cast_is_named_and_strangers_are_not(episode, changes):
     naming = name_tracks(evidence_of(episode), NamingSettings(**changes))
@@ -70,7 +72,7 @@ def test_without_speech_recurring_people_are_clustered_and_one_answer_names_them
     assert set(naming.name) == {UNKNOWN}
     assert set(episode.truth[naming.cluster == 1]) == {"Character 0"}
     lead = episode.truth == "Character 0"
-    track = int(np.where(lead, evidence.traits[:, 0], -np.inf).argmax())
+    track = int(np.where(lead, evidence.faces.traits[:, 0], -np.inf).argmax())
     answered = name_tracks(evidence, DEFAULTS, {track: "Ada"})
     assert np.mean(answered.name[lead] == "Ada") > 0.9
     assert np.mean(answered.name[~lead] == "Ada") < 0.03
@@ -78,7 +80,7 @@ def test_without_speech_recurring_people_are_clustered_and_one_answer_names_them
 
 def test_merging_renames_a_character_and_nobody_else(episode):
     before = name_tracks(evidence_of(episode), DEFAULTS)
-    after = name_tracks(evidence_of(episode), DEFAULTS, merged={"Character 1": "A much longer name"})
+    after = before.shown_as({"Character 1": "A much longer name"})
     assert after.name.tolist() == [name.replace("Character 1", "A much longer name") for name in before.name]
 
 
@@ -107,3 +109,43 @@ def test_a_few_misplaced_lines_in_a_season_do_not_make_a_regular_extra_into_the_
         extra.append(episode.truth == "Character 3")
     naming = name_tracks(Evidence.joined(parts), DEFAULTS)
     assert np.mean(naming.name[np.concatenate(extra)] == UNKNOWN) > 0.9
+
+
+def test_weights_of_zero_and_of_next_to_nothing_agree(episode):
+    off, faint = (name_tracks(evidence_of(episode), NamingSettings(mu=w, gamma=w, eta=w)) for w in (0, 1e-9))
+    assert off.name.tolist() == faint.name.tolist()
+    assert off.confidence == pytest.approx(faint.confidence, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrator_who_has_a_third_of_the_lines_takes_no_face(seed):
+    episode, rng = simulate_episode(CAST, 60, seed, wrong_lines=0), np.random.default_rng(seed)
+    speech = [replace(line, speaker="Narrator") if rng.random() < 1 / 3 else line for line in episode.speech]
+    assert "Narrator" not in name_tracks(evidence_of(episode, speech), DEFAULTS).name
+
+
+def test_a_narrated_opening_counts_once_however_often_it_is_repeated(episode):
+    opening = simulate_episode(CAST, 10, 3, wrong_lines=0)
+    lead = opening.speech[0].speaker
+    narrated = evidence_of(
+        opening, [replace(line, speaker="Narrator") for line in opening.speech if line.speaker == lead]
+    )
+    few_lines = [line for line in episode.speech if line.speaker != lead]
+    few_lines += [line for line in episode.speech if line.speaker == lead][:8]
+    naming = name_tracks(Evidence.joined([evidence_of(episode, few_lines), *[narrated] * 22]), DEFAULTS)
+    assert np.mean(naming.name[:300][episode.truth == lead] == lead) > 0.9
+
+
+def test_a_name_that_rests_on_one_line_is_not_sure(episode):
+    lines = [line for line in episode.speech if line.speaker == "Character 2"]
+    naming = name_tracks(evidence_of(episode, [line for line in episode.speech if line not in lines[1:]]), DEFAULTS)
+    assert 0.6 < naming.confidence[naming.name == "Character 2"].max() < 0.99
+
+
+def test_answers_leave_the_numbers_of_other_people_as_they_were(episode):
+    evidence = evidence_of(episode, [])
+    before = name_tracks(evidence, DEFAULTS)
+    lead = np.flatnonzero(before.cluster == 1)
+    after = name_tracks(evidence, DEFAULTS, dict.fromkeys(lead[1:].tolist(), "Ada") | {int(lead[0]): UNKNOWN})
+    assert not after.cluster[lead].any()
+    assert np.mean(np.delete(after.cluster == before.cluster, lead)) > 0.98

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,9 +6,10 @@ import pytest
 
 import facetracks
 from facetracks.analysis.questions import questions
+from facetracks.analysis.scores import wilson
 from facetracks.core.errors import FacetracksError
 from facetracks.demo import SETTINGS
-from facetracks.review.check import Check, truth_path, wilson
+from facetracks.review.check import Check, truth_path
 from facetracks.review.editions import Stale, TrackRef
 from facetracks.review.session import Session, track_ref
 
@@ -51,6 +53,59 @@ def test_a_merge_takes_faces_and_speech_and_can_be_undone(session):
         session.name(SHOW, refs(session, "Bruno"), "Ada")
     session.undo(SHOW, outcome.action)
     assert names(session) == before
+
+
+def test_a_face_confirmed_under_a_new_name_is_still_that_person(session):
+    before, adas = session.result().tracks, refs(session, "Ada")
+    renamed = session.merge(SHOW, "Ada", "Ada Reed")
+    assert [replace(t, name="", weak_label="") for t in session.result().tracks] == [
+        replace(t, name="", weak_label="") for t in before
+    ]
+    session.name(SHOW, adas[:2], "Ada Reed")
+    assert refs(session, "Ada Reed") == adas
+    session.undo(SHOW, renamed.action)
+    assert names(session) == [track.name for track in before]
+
+
+def test_undoing_a_merge_gives_a_confirmed_face_back_to_its_own_character(session):
+    before, ada = names(session), refs(session, "Ada")[0]
+    merged = session.merge(SHOW, "Ada", "Cleo")
+    session.name(SHOW, [ada], "Cleo")
+    session.undo(SHOW, merged.action)
+    assert names(session) == before
+
+
+def test_a_rename_stored_by_names_alone_can_be_undone(session):
+    before, renamed = names(session), session.merge(SHOW, "Ada", "Ada Reed")
+    session.name(SHOW, refs(session, "Ada Reed")[:1], "Ada Reed")
+    entries = json.loads(session.corrections.path.read_bytes())["corrections"]
+    entries = [{key: entry[key] for key in entry.keys() - {"person", "into", "speaks"}} for entry in entries]
+    session.corrections.path.write_text(json.dumps({"format": 1, "corrections": entries}))
+    session.undo(SHOW, renamed.action)
+    assert names(session) == before
+
+
+def test_corrections_follow_a_speaker_who_is_respelled(session):
+    before = names(session)
+    session.name(SHOW, refs(session, "Ada")[:2], "Ada")
+    (transcript,) = (session.out / "episode").glob("*.txt")
+    transcript.write_text(transcript.read_text().replace("Ada:", "Quill:"))
+    (show,) = facetracks.identify(session.out / "episode", session.out, settings=SETTINGS).shows
+    assert names(session) == ["Quill" if name == "Ada" else name for name in before]
+    assert show.notes == ("The texts now call Ada Quill, and your corrections follow",)
+
+
+def test_a_new_name_on_a_speakers_face_gets_a_hint(session):
+    session.name(SHOW, refs(session, "Ada")[:1], "Eve")
+    assert "named Eve look like Ada" in session.show(SHOW).notes[0]
+    assert len(refs(session, "Ada")) > 2
+
+
+def test_names_that_differ_in_an_apostrophe_are_one(session):
+    first, second = refs(session, "unknown")
+    session.name(SHOW, [first], "O’Neil")
+    session.name(SHOW, [second], "O'Neil")
+    assert refs(session, "O’Neil") == [first, second]
 
 
 def test_not_a_face_leaves_the_result(session):
@@ -101,10 +156,10 @@ def test_without_texts_the_people_who_recur_are_asked_about_first(out):
 
 def test_questions_follow_doubt_and_conflict_and_spare_what_is_answered(session):
     show = session.show(SHOW)
-    alone = replace(show.naming, appearance=np.arange(len(show.evidence)), weak_label=show.naming.weak_label.copy())
+    alone, people = replace(show.naming), replace(show.people, appearance=np.arange(len(show.evidence)))
     alone.confidence[:], alone.cluster[:] = 1, 0
     alone.confidence[[2, 4]], alone.source[4], alone.weak_label[3] = 0.5, "correction", "Cleo"
-    asked = [one for one in questions(replace(show, naming=alone)) if alone.name[one.row] != "unknown"]
+    asked = [one for one in questions(replace(show, naming=alone, people=people)) if alone.name[one.row] != "unknown"]
     assert [question.row for question in asked] == [2, 3]
     assert asked[1].reason == "Seems to speak a line of Cleo"
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facetracks.core.errors import InputError
-from facetracks.store.corrections import Correction, Corrections, merged_names
+from facetracks.store.corrections import Correction, Corrections
 
 ADA = Correction("name", name="Ada", episode="One", video="abc", duration=60, places=((1.5, 0.1, 0.2, 0.3, 0.4),))
 
@@ -53,10 +53,10 @@ def listing(**changes):
         ("{", "cannot be read"),
         ("[1]", "cannot be read"),
         ('{"format": 1}', "has no 'corrections'"),
-        ('{"format": 2, "corrections": []}', "newer facetracks"),
-        (listing(kind="paint"), "correction 2: 'paint' is no kind"),
+        ('{"format": 3, "corrections": []}', "newer facetracks"),
+        (listing(kind="paint"), "correction 2: .*'paint'"),
         (listing(name=""), "needs its name"),
-        (listing(name=7), "must be text"),
+        (listing(name=7), "str.*name"),
         (listing(video="", episode=""), "needs its video"),
         (listing(places=[[1, 2, 3]]), "correction 2"),
         (listing(places=[[float("nan"), 0, 0, 1, 1]]), "must be numbers"),
@@ -68,11 +68,3 @@ def test_a_damaged_file_is_refused_and_left_as_it_is(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         corrections.add([ADA])
     assert corrections.path.read_text() == text
-
-
-def test_merges_chain_and_can_be_reversed():
-    def merged(*pairs):
-        return merged_names(Correction("merge", old_name=old, name=new) for old, new in pairs)
-
-    assert merged("AB", "BC") == {"A": "C", "B": "C"}
-    assert merged("AB", "BA") == {"B": "A"}

@@ -5,7 +5,7 @@ import pytest
 
 import facetracks
 from facetracks.store.corrections import Correction
-from facetracks.store.placement import NOT_A_FACE, find_answers, places_of, split_tracks, tracks_at
+from facetracks.store.placement import place_corrections, places_of, split_tracks, tracks_at
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +28,7 @@ def test_places_find_their_own_track_even_at_another_size_and_with_other_boxes(f
 
 def test_the_later_answer_holds(features):
     named, denied = (Correction(kind, "Ada", places=places_of(features, 2)) for kind in ("name", "not_face"))
-    assert find_answers(features, [named, denied]) == {2: NOT_A_FACE}
-    assert find_answers(features, [denied, named]) == {2: "Ada"}
+    assert place_corrections(features, [named, denied]) == place_corrections(features, [denied, named]) == ({2: 1}, 0)
 
 
 @pytest.mark.parametrize("seconds", [0.05, 0.8])
@@ -47,5 +46,13 @@ def test_a_split_keeps_every_frame_and_gives_each_half_a_portrait(features, seco
 
 def test_a_name_covers_the_pieces_that_its_track_is_later_cut_into(features):
     split = split_tracks(features, [cut(features, 3, 0.8)])[0]
-    answers = find_answers(split, [Correction("name", "Ada", places=places_of(features, 3))])
-    assert answers == {3: "Ada", features.track_count: "Ada"}
+    answers, _ = place_corrections(split, [Correction("name", "Ada", places=places_of(features, 3))])
+    assert answers == {3: 0, features.track_count: 0}
+
+
+def test_undoing_a_split_does_not_spread_not_a_face_over_the_other_part(features):
+    split = split_tracks(features, [cut(features, 3, features.track_ends[3] - features.track_starts[3] - 1)])[0]
+    named = Correction("name", "Ada", places=places_of(split, 3))
+    denied = Correction("not_face", places=places_of(split, features.track_count))
+    assert place_corrections(features, [named, denied])[0] == {3: 0}
+    assert place_corrections(features, [denied])[0] == {}
