@@ -65,7 +65,7 @@ def name_clusters(
         doubt = (stray_rate / hit_rate)[entry] * (is_speech & (ratios > 0))
         capped = (ratios - np.log1p(doubt * np.exp(ratios.clip(max=_CERTAIN)))).clip(min=np.minimum(ratios, 0))
         log_odds = np.bincount(entry, capped * np.where(is_speech, weight, 1), len(codes))
-        log_odds += weights.first_face + weights.unseen_power * np.log(hit_rate) * ~is_answered
+        log_odds = log_odds + weights.first_face + weights.unseen_power * np.log(hit_rate) * ~is_answered
         probability = _matched(face, person, log_odds, further)
     kept = probability > _NEGLIGIBLE
     table = csr_array((probability[kept], (face[kept], person[kept])), (cluster.max() + 1, people))
