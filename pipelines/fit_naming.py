@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from benchmarks.narrator import with_narrator
 from fitting import NOT_A_FACE, KnownShow, known_shows
 from threadpoolctl import threadpool_limits
 
@@ -45,8 +46,6 @@ GRID = BEFORE_THE_LOSS | {
     "hint_power": (1.0, 0.2),
     "first_face": (-1.0, 0.5),
     "further_face": (-6.0, 1.0),
-    "unseen_power": (2.0, 1.0),
-    "stray_share": (0.1, 0.04),
     "twin_cosine": (3.0, 0.5),
     "spread": (1.2, 0.08),
     "blank_log_odds": (-1.0, 1.0),
@@ -59,8 +58,9 @@ GRID = BEFORE_THE_LOSS | {
     "link_discount": (0.5, 0.25),
     "sharpness": (1.0, 0.15),
 }
-POSITIVE = ("seed_discount", "hint_discount", "stray_share", "prototype_freedom", "offset_freedom", "link_discount")
-CUT_SECONDS, CORRUPTED, NARRATED, VARIANT_WEIGHT = (150, 65), 0.3, 0.25, 0.25
+POSITIVE = ("seed_discount", "hint_discount", "prototype_freedom", "offset_freedom", "link_discount")
+CUT_SECONDS, CORRUPTED, VARIANT_WEIGHT = (150, 65), 0.3, 0.25
+FEW_TRACKS = 200  # Small shows suffer most from bad labels, so they get more seeds.
 ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 1.0, 1.5, 4.0  # Beside the log loss of the likeliest name.
 CLEAR_GAIN, ROUNDS, MOST_STEPS = 0.3, 3, 4
 
@@ -74,22 +74,15 @@ class Case:
     truth: np.ndarray
 
 
-def with_narrator(evidence: Evidence, seed: int) -> Evidence:
-    """The hints from a random share of the lines go to a speaker who is never seen."""
-    hints, lines = evidence.hints, evidence.tracks.episode[evidence.hints.item] * 100_000 + evidence.hints.line
-    distinct, line = np.unique(lines, return_inverse=True)
-    narrated = (np.random.default_rng(seed).random(len(distinct)) < NARRATED)[line]
-    hints = replace(hints, person=np.where(narrated, len(evidence.names), hints.person))
-    return replace(evidence, names=np.append(evidence.names, "(narrator)"), hints=hints)
-
-
 def cases_of(known: KnownShow) -> Iterator[Case]:
     evidence, tracks = known.show.evidence, known.show.evidence.tracks
     yield Case(known.fold, "whole", 1, evidence, known.truth)
     if known.fold == "scenes":
         return
-    yield Case(known.fold, "corrupted", VARIANT_WEIGHT, corrupt_labels(evidence, CORRUPTED, seed=1000), known.truth)
-    yield Case(known.fold, "narrated", VARIANT_WEIGHT, with_narrator(evidence, seed=1000), known.truth)
+    seeds = range(1000, 1000 + (6 if len(evidence) < FEW_TRACKS else 1))  # Not those that the benchmarks use.
+    for seed in seeds:
+        yield Case(known.fold, "corrupted", VARIANT_WEIGHT, corrupt_labels(evidence, CORRUPTED, seed), known.truth)
+        yield Case(known.fold, "narrated", VARIANT_WEIGHT, with_narrator(known.show, seed), known.truth)
     for seconds in CUT_SECONDS:
         cut = np.where(tracks.episode == 0, tracks.start // seconds, -1)
         for kept in (cut == number for number in range(round(tracks.end[tracks.episode == 0].max() / seconds))):

@@ -10,6 +10,7 @@ from facetracks.evidence.table import Evidence, Hints, Source
 from facetracks.naming.weights import Weights
 
 NOBODY = -1
+_STRAY_SHARE = 0.15  # Of wrong labels, the share expected to bear any one name. It bounds what one line can prove.
 _ROUNDS = 4
 _CERTAIN = 25.0  # Log-odds. More would be lost in rounding.
 _NEGLIGIBLE = 1e-3
@@ -61,11 +62,11 @@ def name_clusters(
         named_otherwise, named_labels = _sum_of_others(probability, face), on_face * probability
         strays = _sum_of_others(labels * named_otherwise, person)
         chances = named_labels.sum() - np.bincount(person, named_labels)[person] - on_face * named_otherwise
-        stray_rate, hit_rate = strays / (chances + 1) + label_noise * weights.stray_share, 1 - strays / (with_name + 1)
+        stray_rate, hit_rate = strays / (chances + 1) + label_noise * _STRAY_SHARE, 1 - strays / (with_name + 1)
         doubt = (stray_rate / hit_rate)[entry] * (is_speech & (ratios > 0))
         capped = (ratios - np.log1p(doubt * np.exp(ratios.clip(max=_CERTAIN)))).clip(min=np.minimum(ratios, 0))
         log_odds = np.bincount(entry, capped * np.where(is_speech, weight, 1), len(codes))
-        log_odds = log_odds + weights.first_face + weights.unseen_power * np.log(hit_rate) * ~is_answered
+        log_odds = log_odds + weights.first_face + np.log(hit_rate) * ~is_answered
         probability = _matched(face, person, log_odds, further)
     kept = probability > _NEGLIGIBLE
     table = csr_array((probability[kept], (face[kept], person[kept])), (cluster.max() + 1, people))

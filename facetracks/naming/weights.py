@@ -18,10 +18,8 @@ class Weights:
     hint_gain: float = 1.5
     hint_power: float = 1.0
     hint_discount: float = 0.25  # As `seed_discount`, for the labels of an appearance.
-    stray_share: float = 0.1  # Of wrong labels, the share expected to bear any one name.
     first_face: float = 0.0  # The prior log-odds that a cluster has a name that no other has.
     further_face: float = -7.0  # What is added to that if another has it, as with a recast part.
-    unseen_power: float = 2.0  # Those odds fall with this power of the share of the name's labels that stray.
 
     # The loss.
     spread: float = 1.12  # Of a face's cosine to its prototype.
