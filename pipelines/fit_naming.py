@@ -1,6 +1,6 @@
 """Fit naming's weights through the whole of naming, and report them on footage that the fit did not see.
 
-Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--labelled-only]
+Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--labelled-only --save FILE]
 
 RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts, with
 corrupted labels and with a narrator. The search changes one weight at a time, from the values in GRID, and keeps a step only if it gains
@@ -8,6 +8,7 @@ clearly: the truth is small, and this holds each weight near its start.
 """
 
 import argparse
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -140,6 +141,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the package's weights by a fit to all shows")
     parser.add_argument("--cross-validate", action="store_true", help="leave out the drama, the sitcom, the scenes")
     parser.add_argument("--labelled-only", action="store_true", help="fit for the labelled term alone, as a baseline")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="write the weights as JSON")
     parser.add_argument("--leave-out", nargs="+", default=[], metavar="SHOW")
     options = parser.parse_args()
     settings = variant(NamingSettings(), LABELLED_ONLY) if options.labelled_only else NamingSettings()
@@ -148,6 +150,8 @@ def main() -> None:
     weights = fit(cases, settings)
     print(weights)
     report("Fitted to all", cases, settings, weights)
+    if options.save:
+        options.save.write_text(json.dumps(asdict(weights)))
     if options.write:
         path = Path(weights_module.__file__)
         text = path.read_text(encoding="utf-8")

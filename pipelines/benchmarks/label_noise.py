@@ -1,53 +1,62 @@
 """The full loss against the labelled term alone, as more and more weak labels are corrupted.
 
-    python pipelines/benchmarks/label_noise.py DATA [--out FOLDER] [--config FILE]
+Usage: python pipelines/benchmarks/label_noise.py DATA RUNS [--baseline WEIGHTS.json]
 
-DATA holds drama/, sitcom/, truth/ and models/. The runs are kept in FOLDER, so that only the first decodes video.
-Both losses get the same corrupted labels, and the gain's 95% interval is over seeds.
+RUNS holds finished runs of DATA/drama and DATA/sitcom. Every column gets the same corrupted labels. With the weights
+that `fit_naming.py --labelled-only --save WEIGHTS.json` found, a column gives the labelled term at its best.
 """
 
 import argparse
+import json
 from pathlib import Path
 
 import numpy as np
 from scipy import stats
+from threadpoolctl import threadpool_limits
 
 import facetracks
-from facetracks.analysis.ablation import FULL, LABELLED_ONLY, AblationInput, TruthScorer
-from facetracks.analysis.comparison import sweep_noise
+from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, TruthScorer, corrupt_labels, variant
 from facetracks.analysis.truth import pair_truth
+from facetracks.naming.name_tracks import name_tracks
+from facetracks.naming.weights import WEIGHTS, Weights
 
-SHOWS = ("drama", "sitcom")
-SHARES = (0.0, 0.1, 0.2, 0.3)
+SHARES = (0.0, 0.1, 0.3, 0.5)
 
 
-def compare(alone: list[float], full: list[float]) -> str:
-    gains = np.subtract(full, alone)
-    margin = stats.t.ppf(0.975, len(gains) - 1) * stats.sem(gains)
-    return f"{np.mean(alone):.1f} | {np.mean(full):.1f} | {gains.mean():+.1f} ± {margin:.1f}"
+def with_gain(alone: np.ndarray, full: np.ndarray) -> str:
+    """The full loss's gain has its 95% interval over seeds."""
+    margin = f" ± {stats.t.ppf(0.975, len(full) - 1) * stats.sem(full - alone):.1f}" if len(full) > 1 else ""
+    return f"{alone.mean():.1f} | {(full - alone).mean():+.1f}{margin}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--out", type=Path, default=Path("facetracks-out"))
-    parser.add_argument("--config", type=Path)
-    parser.add_argument("--seeds", type=int, default=40)
+    parser.add_argument("runs", type=Path)
+    parser.add_argument("--baseline", type=Path)
+    parser.add_argument("--seeds", type=int, default=30)
     options = parser.parse_args()
-    settings = facetracks.Settings.read(options.config) if options.config else facetracks.Settings()
+    refitted = [Weights(**json.loads(options.baseline.read_bytes()))] if options.baseline else []
 
-    print("| Show | Corrupted | Pipeline: labelled only | full | gain | Classifier: labelled only | full | gain |")
-    print("|---" * 8 + "|")
-    for name in SHOWS:
-        models = options.data / "models"
-        result = facetracks.identify(options.data / name, options.out / name, settings=settings, models=models)
-        inputs = AblationInput.of_show(result.shows[0])
-        files, _ = pair_truth(options.data / "truth", [episode.name for episode in result.episodes])
-        curves = sweep_noise(inputs, result.settings.naming, TruthScorer.read(inputs, files), SHARES, options.seeds)
-        for alone, full in zip(curves[LABELLED_ONLY], curves[FULL], strict=True):
-            gains = compare(alone.pipeline, full.pipeline), compare(alone.classifier, full.classifier)
-            print(f"| {name} | {alone.value:.0%} | {' | '.join(gains)} |")
+    print(
+        "| Show | Corrupted | Full loss | Labelled only | Gain |" + " Labelled only, refitted | Gain |" * len(refitted)
+    )
+    for name in ("drama", "sitcom"):
+        result = facetracks.load(options.runs / name)
+        inputs, settings = AblationInput.of_show(result.shows[0]), result.settings.naming
+        scorer = TruthScorer.read(inputs, pair_truth(options.data / "truth", [one.name for one in result.episodes])[0])
+        models = [(settings, WEIGHTS), *((variant(settings, LABELLED_ONLY), each) for each in (WEIGHTS, *refitted))]
+        for share in SHARES:
+            noisy = [corrupt_labels(inputs.evidence, share, seed) for seed in range(options.seeds if share else 1)]
+            full, *others = (
+                np.array([100 * scorer.right(name_tracks(one, model, weights=weights).name).mean() for one in noisy])
+                for model, weights in models
+            )
+            print(
+                f"| {name} | {share:.0%} | {full.mean():.1f} | {' | '.join(with_gain(one, full) for one in others)} |"
+            )
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()

@@ -27,7 +27,9 @@ def with_narrator(show: ShowResult, seed: int) -> Evidence:
     for episode in show.episodes:
         lines = episode.speech
         chosen = set(rng.permutation(len(lines))[: round(NARRATED * len(lines))].tolist())
-        speech = [replace(one, speaker="Teller", kind="character") if k in chosen else one for k, one in enumerate(lines)]
+        speech = [
+            replace(one, speaker="Teller", kind="character") if k in chosen else one for k, one in enumerate(lines)
+        ]
         parts.append(gather_evidence(episode.features(), speech))
     return Evidence.joined(parts)
 

@@ -71,4 +71,4 @@ def test_constraints_prints_its_table(demo_run, tmp_path, with_truth):
     result = CliRunner().invoke(main, ["constraints", str(out), *["--truth", str(out / "episode")] * with_truth])
     assert result.exit_code == 0
     assert "label spreading" in result.stdout
-    assert ("bootstrap" in result.stdout, "Names changed" in result.stdout) == (with_truth, not with_truth)
+    assert ("paired" in result.stdout, "Names changed" in result.stdout) == (with_truth, not with_truth)
