@@ -1,4 +1,4 @@
-"""Truth files: which episode each belongs to, and which found box answers each of its samples."""
+"""Truth files: which episode each belongs to, and which found box matches each of its samples."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 from facetracks.core.arrays import best_in_group, overlaps, ranges
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.nouns import UNKNOWN
-from facetracks.files.tables import read_table
+from facetracks.files.tables import numbered, read_table
 from facetracks.text.names import name_key
 
 SUFFIX = ".truth.csv"
@@ -46,35 +46,26 @@ class PersonNumbers:
         self._numbers = {UNKNOWN: self.STRANGER, "": self.STRANGER}
 
     def numbers(self, names: Iterable[str]) -> np.ndarray:
-        spellings, places = _numbered(names)
+        spellings, places = numbered(names)
         for name in spellings:
             if self._numbers.setdefault(name_key(name), len(self.names)) == len(self.names):
                 self.names.append(name)
         return np.array([self._numbers[name_key(name)] for name in spellings], int)[places]
 
 
-def _numbered(texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
-    numbers: dict[str, int] = {}
-    places = np.array([numbers.setdefault(text, len(numbers)) for text in texts], int)
-    return list(numbers), places
-
-
 def read_named_boxes(path: Path, *, is_truth: bool) -> NamedBoxes:
     table = read_table(path, ("time", "track", "x", "y", "w", "h", "name"), () if is_truth else ("confidence",))
     box = np.stack([table.numbers(column) for column in "xywh"], axis=1)
-    (_, track), (names, name) = _numbered(table.text("track")), _numbered(table.text("name"))
+    (_, track), (names, name) = numbered(table.text("track")), numbered(table.text("name"))
     confidence = table.numbers("confidence") if "confidence" in table else np.ones(len(table))
-    faults = {"confidence must be from 0 to 1": (confidence < 0) | (confidence > 1)}
+    table.refuse((confidence < 0) | (confidence > 1), "confidence must be from 0 to 1")
     if is_truth:
         if not len(table):
             raise InputError(path, "has no rows below its header")
         nameless = np.array([not name_key(text) for text in names])
-        faults[f"has no name; write {UNKNOWN} for a stranger, or leave the row out"] = nameless[name]
-        faults["the track is empty"] = table.columns["track"] == ""
-        faults["w and h must be more than 0"] = box[:, 2:].min(axis=1) <= 0
-    for cause, is_wrong in faults.items():
-        if is_wrong.any():
-            raise InputError(path, f"line {table.lines[is_wrong.argmax()]}: {cause}")
+        table.refuse(nameless[name], f"has no name; write {UNKNOWN} for a stranger, or leave the row out")
+        table.refuse(table.columns["track"] == "", "the track is empty")
+        table.refuse(box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
     return NamedBoxes(path, table.numbers("time"), track, box, name, names, confidence)
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facetracks.core.errors import InputError
-from facetracks.files.tables import Table, read_table
+from facetracks.files.tables import Table, numbered, read_table
 
 MAX_SECONDS = 7 * 86400.0
 MAX_PIXELS = 1e6
@@ -39,14 +38,13 @@ def read_boxes(path: Path | str) -> Boxes:
     time = table.numbers("time")
     box = np.stack([table.numbers(column) for column in "xywh"], axis=1)
     lip_motion = table.numbers("lip_motion", blank=np.nan) if "lip_motion" in table else np.full(len(table), np.nan)
-    numbers: dict[str, int] = {}
-    track = np.array([numbers.setdefault(name, len(numbers)) for name in table.text("track")], dtype=np.int64)
+    ids, track = numbered(table.text("track"))
 
-    _refuse(table, track == numbers.get("", -1), "the track is empty")
-    _refuse(table, np.abs(time) > MAX_SECONDS, "the time is more than a week; give seconds from the video's start")
-    _refuse(table, box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
-    _refuse(table, np.abs(box).max(axis=1) > MAX_PIXELS, f"the box is over the limit of {MAX_PIXELS:,.0f} pixels")
-    return Boxes(time, track, box, lip_motion, list(numbers), _threads(table, track, len(numbers)))
+    table.refuse(table.columns["track"] == "", "the track is empty")
+    table.refuse(np.abs(time) > MAX_SECONDS, "the time is more than a week; give seconds from the video's start")
+    table.refuse(box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
+    table.refuse(np.abs(box).max(axis=1) > MAX_PIXELS, f"the box is over the limit of {MAX_PIXELS:,.0f} pixels")
+    return Boxes(time, track, box, lip_motion, ids, _threads(table, track, len(ids)))
 
 
 def _threads(table: Table, track: np.ndarray, track_count: int) -> np.ndarray:
@@ -56,10 +54,5 @@ def _threads(table: Table, track: np.ndarray, track_count: int) -> np.ndarray:
         names = (name.casefold().removesuffix(".0") for name in table.text("thread"))
         by_row = np.array([-1 if name in _NO_THREAD else numbers.setdefault(name, len(numbers)) for name in names], int)
         np.maximum.at(thread, track, by_row)
-        _refuse(table, (by_row >= 0) & (by_row != thread[track]), "this track is in another thread on another line")
+        table.refuse((by_row >= 0) & (by_row != thread[track]), "this track is in another thread on another line")
     return thread
-
-
-def _refuse(table: Table, is_wrong: np.ndarray, cause: str) -> None:
-    if is_wrong.any():
-        raise InputError(table.path, f"line {table.lines[is_wrong.argmax()]}: {cause}")

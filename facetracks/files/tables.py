@@ -29,7 +29,7 @@ _MISSING = ("", "nan", "NaN", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"
 
 @dataclass(frozen=True)
 class Table:
-    """The wanted columns of a CSV file."""
+    """The wanted columns of a CSV file. An optional column that the file lacks reads as empty cells."""
 
     path: Path
     columns: dict[str, np.ndarray]
@@ -43,11 +43,11 @@ class Table:
         return column in self.columns
 
     def text(self, column: str) -> list[str]:
-        return [cell[1:] if cell.startswith(_GUARDED_STARTS) else cell for cell in self.columns[column].tolist()]
+        return [cell[1:] if cell.startswith(_GUARDED_STARTS) else cell for cell in self._cells(column).tolist()]
 
     def numbers(self, column: str, blank: float | None = None) -> np.ndarray:
         """The column as finite floats. Empty cells become `blank`, and are refused if that is None."""
-        cells = self.columns[column]
+        cells = self._cells(column)
         missing = np.zeros(len(cells), dtype=bool)
         if blank is not None:
             for spelling in _MISSING:
@@ -62,6 +62,14 @@ class Table:
             raise self._refusal(column, row, "which is not a number")
         values[missing] = blank
         return values
+
+    def refuse(self, is_wrong: np.ndarray, cause: str) -> None:
+        """Raise an error that names the first wrong row's line, if there is one."""
+        if is_wrong.any():
+            raise InputError(self.path, f"line {self.lines[is_wrong.argmax()]}: {cause}")
+
+    def _cells(self, column: str) -> np.ndarray:
+        return self.columns[column] if column in self else np.zeros(len(self), _STRINGS)
 
     def _local_numbers(self, column: str, written: list[str]) -> np.ndarray:
         """Numbers with decimal commas or grouped thousands; NaN where a cell is no number."""
@@ -85,6 +93,13 @@ class Table:
 
     def _refusal(self, column: str, row: int, cause: str) -> InputError:
         return InputError(self.path, f"line {self.lines[row]}: {column} is {self.columns[column][row][:40]!r}, {cause}")
+
+
+def numbered(texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct texts in order of first appearance, and each text's index among them."""
+    numbers: dict[str, int] = {}
+    places = np.array([numbers.setdefault(text, len(numbers)) for text in texts], int)
+    return list(numbers), places
 
 
 def column_key(heading: str) -> str:

@@ -1,7 +1,7 @@
 """The joint classifier of Bäuml, Tapaswi and Stiefelhagen (2013), as a scikit-learn estimator."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -13,10 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facetracks.learn.features import Design, KernelMap, choose_prototypes
-from facetracks.learn.inputs import check_weights, read_labels, read_links, weigh_classes
+from facetracks.learn.inputs import check_weights, read_labels, weigh_classes
 from facetracks.learn.objective import Regularisers
 from facetracks.learn.options import check_choice, check_number
-from facetracks.learn.pairs import UNLABELLED, Seed, generator
+from facetracks.learn.pairs import UNLABELLED, Seed, check_apart, check_pairs, generator
 from facetracks.learn.selection import CrossValidation, content_ranks
 from facetracks.learn.solvers import SOLVERS, Run
 from facetracks.learn.targets import Targets, shares
@@ -29,6 +29,7 @@ MOST_ROWS = 5000
 SEARCH_PROTOTYPES = 500  # More make the search slower; the decay that it finds carries over to more prototypes.
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class JointClassifier(ClassifierMixin, BaseEstimator):
     """A softmax fitted to labels, candidate sets, unlabelled rows and pair constraints at once. It minimises
 
@@ -60,56 +61,29 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
     a dict from each term's name to its weighted value at the start and after each iteration of the last stage.
     """
 
-    def __init__(
-        self,
-        *,
-        mu: float = 0.5,
-        gamma: float = 1.0,
-        eta: float = 1.0,
-        l2: float | str = "auto",
-        l1: float = 0.0,
-        label_noise: float = 0.0,
-        class_weight: dict[Any, float] | str | None = None,
-        fit_intercept: bool = True,
-        kernel: str = "auto",
-        n_prototypes: int = 1000,
-        kernel_width: float = 1.0,
-        degree: int = 2,
-        dropout: float = 0.0,
-        n_models: int = 1,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.2,
-        patience: int = 10,
-        solver: str = "lbfgs",
-        max_iter: int = 500,
-        tol: float = 1e-4,
-        learning_rate: float = 0.1,
-        batch_size: int = 256,
-        random_state: Seed = 0,
-    ) -> None:
-        self.mu = mu
-        self.gamma = gamma
-        self.eta = eta
-        self.l2 = l2
-        self.l1 = l1
-        self.label_noise = label_noise
-        self.class_weight = class_weight
-        self.fit_intercept = fit_intercept
-        self.kernel = kernel
-        self.n_prototypes = n_prototypes
-        self.kernel_width = kernel_width
-        self.degree = degree
-        self.dropout = dropout
-        self.n_models = n_models
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.solver = solver
-        self.max_iter = max_iter
-        self.tol = tol
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.random_state = random_state
+    mu: float = 0.5
+    gamma: float = 1.0
+    eta: float = 1.0
+    l2: float | str = "auto"
+    l1: float = 0.0
+    label_noise: float = 0.0
+    class_weight: dict[Any, float] | str | None = None
+    fit_intercept: bool = True
+    kernel: str = "auto"
+    n_prototypes: int = 1000
+    kernel_width: float = 1.0
+    degree: int = 2
+    dropout: float = 0.0
+    n_models: int = 1
+    early_stopping: bool = False
+    validation_fraction: float = 0.2
+    patience: int = 10
+    solver: str = "lbfgs"
+    max_iter: int = 500
+    tol: float = 1e-4
+    learning_rate: float = 0.1
+    batch_size: int = 256
+    random_state: Seed = 0
 
     def fit(
         self,
@@ -137,14 +111,16 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         label_weight = weights * weigh_classes(self.class_weight, self.classes_, labels, sets, weights)
         if not label_weight.any():
             raise ValueError("No row has a label or a candidate set with a weight above zero")
-        targets = Targets(
-            len(self.classes_),
-            labels,
-            sets,
-            shares(label_weight),
-            self.mu * shares(weights * (labels == UNLABELLED)),
-            *read_links(len(rows), cannot_link, cannot_link_weight, self.gamma, must_link, must_link_weight, self.eta),
+        entropy_weight = self.mu * shares(weights * (labels == UNLABELLED))
+        cannot = check_apart(cannot_link, len(rows), "cannot_link")
+        must = check_pairs(must_link, len(rows), "must_link")
+        link_weight = np.append(
+            self.gamma * shares(check_weights(cannot_link_weight, len(cannot), "cannot_link_weight")),
+            self.eta * shares(check_weights(must_link_weight, len(must), "must_link_weight")),
         )
+        kept = np.flatnonzero(link_weight)
+        links = np.vstack([cannot, must])[kept], link_weight[kept], kept >= len(cannot)
+        targets = Targets(len(self.classes_), labels, sets, shares(label_weight), entropy_weight, *links)
 
         rng = generator(self.random_state)
         design = self._choose_features(rows, targets, shares(weights), rng)

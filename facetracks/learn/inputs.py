@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
 
-from facetracks.learn.pairs import UNLABELLED, check_apart, check_pairs, encode_labels
-from facetracks.learn.targets import class_totals, merge_candidates, row_class_weights, shares
+from facetracks.learn.pairs import UNLABELLED, encode_labels
+from facetracks.learn.targets import AMBIGUOUS
 
 
 def read_labels(
@@ -32,7 +32,11 @@ def read_labels(
         raise ValueError(f"y holds class {strays[0]!r}, but the columns of candidates are 0 to {sets.shape[1] - 1}")
     labels[labels >= 0] = classes[labels[labels >= 0]]
     sets = sets.astype(bool, copy=False)
-    return np.arange(sets.shape[1]), merge_candidates(labels, sets), sets
+    # A label overrides the candidates. Otherwise one candidate is a label, and none or all of them say nothing.
+    counts = sets.sum(axis=1)
+    informative = (labels == UNLABELLED) & (counts > 0) & ((counts < sets.shape[1]) | (counts == 1))
+    labels = np.where(informative, np.where(counts == 1, sets.argmax(axis=1), AMBIGUOUS), labels)
+    return np.arange(sets.shape[1]), labels, sets
 
 
 def check_weights(weights: ArrayLike | None, length: int, name: str) -> np.ndarray:
@@ -53,35 +57,19 @@ def weigh_classes(
     candidates: np.ndarray | None,
     sample_weight: np.ndarray,
 ) -> np.ndarray:
-    """Each row's class weight, 0 where unlabelled."""
+    """Each row's class weight, 0 where unlabelled. An ambiguous row is shared evenly between its candidates."""
     if class_weight is None or not len(classes):
         return (labels != UNLABELLED).astype(float)
+    sure, ambiguous = labels >= 0, labels == AMBIGUOUS
+    sets = np.empty((0, len(classes))) if candidates is None else candidates[ambiguous]
     if isinstance(class_weight, dict):
         weights = check_weights([class_weight.get(name, 1) for name in classes.tolist()], len(classes), "class_weight")
     elif class_weight == "balanced":
-        totals = class_totals(labels, candidates, sample_weight, len(classes))
+        shared = np.einsum("i,ik->k", sample_weight[ambiguous] / sets.sum(axis=1), sets)
+        totals = np.bincount(labels[sure], sample_weight[sure], len(classes)) + shared
         weights = np.divide(1, totals, out=np.zeros(len(classes)), where=totals > 0)
     else:
         raise ValueError(f'class_weight must be None, "balanced" or a dict, but is {class_weight!r}')
-    return row_class_weights(labels, candidates, weights)
-
-
-def read_links(
-    n_rows: int,
-    cannot_link: ArrayLike | None,
-    cannot_link_weight: ArrayLike | None,
-    gamma: float,
-    must_link: ArrayLike | None,
-    must_link_weight: ArrayLike | None,
-    eta: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The links that count, their weights in the loss, and which of them are must-links."""
-    cannot, must = check_apart(cannot_link, n_rows, "cannot_link"), check_pairs(must_link, n_rows, "must_link")
-    weights = np.concatenate(
-        [
-            gamma * shares(check_weights(cannot_link_weight, len(cannot), "cannot_link_weight")),
-            eta * shares(check_weights(must_link_weight, len(must), "must_link_weight")),
-        ]
-    )
-    kept = np.flatnonzero(weights)
-    return np.vstack([cannot, must])[kept], weights[kept], kept >= len(cannot)
+    by_row = np.where(sure, weights[np.maximum(labels, 0)], 0.0)
+    by_row[ambiguous] = np.einsum("ik,k->i", sets, weights) / sets.sum(axis=1)
+    return by_row

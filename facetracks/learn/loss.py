@@ -13,7 +13,7 @@ import numpy as np
 from facetracks.learn.pairs import adjacency, blocks, pair_products
 from facetracks.learn.targets import AMBIGUOUS, Targets
 
-BLOCK_SCORES = 2**17  # Scores handled at once: larger blocks leave the processor's cache.
+BLOCK_SCORES = 2**17  # Scores handled at once: larger blocks do not fit the processor's cache.
 LOWEST_LOG = -35.0  # Products of smaller probabilities are subnormal in float32, and many times slower.
 
 

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 Seed = int | np.random.RandomState | None
 
 UNLABELLED = -1
-PAIR_BLOCK = 512  # Pairs gathered at once: larger blocks leave the processor's cache, smaller ones pay for more calls.
+PAIR_BLOCK = 512  # Pairs gathered at once: more do not fit the processor's cache, and fewer need more calls.
 
 
 def generator(random_state: Seed) -> np.random.Generator:

@@ -18,8 +18,8 @@ ENOUGH_HELD_OUT = 1500  # Further folds are skipped once this many rows are held
 # first, probabilities are too flat for entropy and links to act on.
 PRECISIONS = 10.0 ** np.arange(-0.5, -7.1, -0.5)
 FALLBACK_PRECISION = 0.1  # For labels too few to hold any out.
-# The decay that ranks classes best leaves probabilities too flat. So each is judged with its scores multiplied by
-# the best of these, where likelihood alone would choose too little decay.
+# The decay that ranks classes best leaves probabilities too flat, so likelihood alone would choose too little decay.
+# Each decay is therefore judged with its scores multiplied by the best of these factors.
 SHARPNESSES = (1, 1.4, 2, 2.8, 4, 5.6, 8)
 KERNEL_ERRORS = 2  # Standard errors by which a kernel must beat the linear model: fewer let chance choose it.
 
@@ -52,7 +52,7 @@ class CrossValidation:
         self.held = np.empty(0, np.intp)
         for fold in range(N_FOLDS):
             train = np.flatnonzero(ranks % N_FOLDS != fold)
-            # A class that a fold has never seen cannot be predicted, and would only ask for endless decay.
+            # A class that a fold has never seen cannot be predicted, and would favour the strongest decay.
             held = np.flatnonzero((ranks % N_FOLDS == fold) & ((labels < 0) | np.isin(labels, labels[train])))
             if len(train) and len(held) and len(self.held) < ENOUGH_HELD_OUT:
                 self.splits.append((train, held))
@@ -83,7 +83,7 @@ class CrossValidation:
         return Trial(float(PRECISIONS[chosen] * unit * self.sampled_share), sharpness, losses[chosen])
 
     def gain(self, trial: Trial, baseline: Trial) -> float:
-        """How much lower the trial's loss surely is; negative if it may not be."""
+        """A lower confidence bound on how much lower the trial's loss is than the baseline's."""
         return self._sure_gain(baseline.losses - trial.losses, KERNEL_ERRORS)
 
     def _first_good(self, losses: list[np.ndarray]) -> int:

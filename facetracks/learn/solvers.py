@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -44,10 +44,6 @@ def lbfgs(objective: Function, start: np.ndarray, run: Run) -> Result:
     return _scipy(objective, start, run, "L-BFGS-B", options)
 
 
-def conjugate_gradient(objective: Function, start: np.ndarray, run: Run) -> Result:
-    return _scipy(objective, start, run, "CG", {})
-
-
 def _scipy(objective: Function, start: np.ndarray, run: Run, method: str, options: dict[str, float]) -> Result:
     def callback(point: np.ndarray) -> None:
         if run.step(point):
@@ -86,7 +82,7 @@ def nesterov(objective: Objective, start: np.ndarray, run: Run) -> Result:
     velocity = np.zeros(len(start))
 
     def direction(gradient: np.ndarray) -> np.ndarray:
-        gradient = gradient / max(1.0, float(np.linalg.norm(gradient)))  # One badly broken link must not throw it.
+        gradient = gradient / max(1.0, float(np.linalg.norm(gradient)))  # Clipped: a violated link can be steep.
         velocity[:] = MOMENTUM * velocity + gradient
         return gradient + MOMENTUM * velocity
 
@@ -124,7 +120,7 @@ def _descend(
 
 SOLVERS: dict[str, Callable[[Objective, np.ndarray, Run], Result]] = {
     "lbfgs": lbfgs,
-    "cg": conjugate_gradient,
+    "cg": partial(_scipy, method="CG", options={}),
     "rprop": rprop,
     "nesterov": nesterov,
     "rmsprop": rmsprop,

@@ -5,8 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from facetracks.learn.pairs import UNLABELLED
-
 AMBIGUOUS = -2  # The label of a row that has several candidates.
 LINK_DOUBT = 1e-4  # The least probability of a link: it bounds what a wrong link costs and what rounding can do.
 
@@ -66,28 +64,3 @@ class Targets:
 def shares(weights: np.ndarray) -> np.ndarray:
     """Weights that sum to 1, unless all are 0."""
     return weights / (weights.sum() or 1.0)
-
-
-def merge_candidates(labels: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """Labels win. Otherwise one candidate is a label, and none or all of them say nothing."""
-    counts = candidates.sum(axis=1)
-    informative = (labels == UNLABELLED) & (counts > 0) & ((counts < candidates.shape[1]) | (counts == 1))
-    return np.where(informative, np.where(counts == 1, candidates.argmax(axis=1), AMBIGUOUS), labels)
-
-
-def class_totals(labels: np.ndarray, candidates: np.ndarray | None, weights: np.ndarray, n_classes: int) -> np.ndarray:
-    """Each class's summed weight; an ambiguous row is shared evenly between its candidates."""
-    totals = np.bincount(labels[labels >= 0], weights[labels >= 0], n_classes).astype(float)
-    if candidates is not None:
-        sets = candidates[labels == AMBIGUOUS]
-        totals += np.einsum("i,ik->k", weights[labels == AMBIGUOUS] / sets.sum(axis=1), sets)
-    return totals
-
-
-def row_class_weights(labels: np.ndarray, candidates: np.ndarray | None, class_weights: np.ndarray) -> np.ndarray:
-    """The weight of each row's class; for an ambiguous row, the mean over its candidates."""
-    weights = np.where(labels >= 0, class_weights[np.maximum(labels, 0)], 0.0)
-    if candidates is not None:
-        sets = candidates[labels == AMBIGUOUS]
-        weights[labels == AMBIGUOUS] = np.einsum("ik,k->i", sets, class_weights) / sets.sum(axis=1)
-    return weights

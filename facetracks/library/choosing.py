@@ -77,7 +77,7 @@ def stream_options(video: Path, choice: Choice) -> list[Option]:
                 else:
                     options.append(option)
     except (InputError, av.FFmpegError):
-        return []  # The stage that decodes the video says what is wrong with it.
+        return []  # The stage that decodes the video reports the error.
     return options
 
 
@@ -102,14 +102,14 @@ def choose(video: Path, files: list[Companion] | Option, transcripts: list[Compa
             choice.subtitles = option
         if not read:
             break
-        share, file = max(((_share(subtitles, read[file]), file) for file in read), key=lambda pair: pair[0])
+        share, file = max(((matched_share(subtitles, read[file]), file) for file in read), key=lambda pair: pair[0])
         if share >= FITTING_SHARE:
             return replace(choice, subtitles=option, transcript=file, share=share)
     return choice
 
 
 def _is_surely_a_transcript(file: Companion) -> bool:
-    """Any text may lie beside a lone video; that one is a transcript only if it says so, or proves to fit."""
+    """A text that merely lies beside a lone video is not: its name must say so, or its words must match."""
     if file.link != Pairing.ALONE or file.path.suffix.casefold() == ".fountain":
         return True
     return not TRANSCRIPT_WORDS.isdisjoint(words_of(f"{file.path.parent.name} {file.path.stem}"))
@@ -142,11 +142,4 @@ def _transcript(file: Companion) -> Transcript | None:
     try:
         return read_transcript(file.path)
     except InputError:
-        return None  # If it is chosen all the same, the stage that reads it says why it cannot be.
-
-
-def _share(subtitles: Subtitles, transcript: Transcript) -> float:
-    try:
-        return matched_share(subtitles, transcript)
-    except InputError:
-        return 0.0
+        return None  # If it is chosen anyway, the alignment stage reports the error.

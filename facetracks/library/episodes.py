@@ -9,6 +9,7 @@ from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.nouns import Episode
+from facetracks.library.choosing import Option, choose
 from facetracks.library.pairing import Companion, Pairing, VideoIndex
 from facetracks.library.scanning import SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES, Listing, is_text_folder
 from facetracks.library.shows import FoundVideo, find_extras, place, with_shows
@@ -72,7 +73,7 @@ def _list(root: Path) -> Listing:
         raise InputError(root, "is not a video; name the video, or the folder that holds it")
     else:
         listing.scan(folder, lambda inner: is_text_folder(inner) or inner.name == root.stem)
-        if root not in listing.videos:  # The user knows better than its name.
+        if root not in listing.videos:  # A file that the user named is a video, whatever its suffix.
             listing.videos.append(root)
     home = place(folder / "video" if root == folder else root).home
     for outer in folder.parents:
@@ -105,7 +106,7 @@ def _names(videos: list[FoundVideo], root: Path) -> list[str]:
 def _pair(
     paths: Iterable[Path], index: VideoIndex, library: Library, *, guess: bool = True
 ) -> tuple[Companions, list[Path]]:
-    """Each video's files, and the files of no video. With `guess`, a lone video that lacks one takes any name."""
+    """Each video's files, and the files of no video. With `guess`, a lone video with no such file takes any."""
     companions: Companions = defaultdict(list)
     lone = []
     stems = {path: re.sub(r"(?i)(?:^|\.)boxes$", "", path.stem) for path in paths}
@@ -127,7 +128,7 @@ def _pair(
 
 
 def _report_lone_files(subtitles: list[Path], others: list[Path], index: VideoIndex, library: Library) -> None:
-    """One stray text is common. Subtitles with a transcript are an episode whose video is missing."""
+    """Skip unpaired files, but report unpaired subtitles with a transcript as an episode with no video."""
     subtitled = {index.episode_of(path): path for path in subtitles}
     missing = {subtitled[key]: path for path in others if (key := index.episode_of(path)) in subtitled}
     for path, other in missing.items():
@@ -168,8 +169,6 @@ def _episode(
     given: tuple[Path | None, Path | None],
     library: Library,
 ) -> Episode:
-    from facetracks.library.choosing import Option, choose
-
     subtitle_files, transcript_files, boxes_files = files
     given_subtitles, given_transcript = (path and Path(path).absolute() for path in given)
     own = given_subtitles and Option(given_subtitles, read_tags(split_tags(given_subtitles.stem)[1]), "you named it")
@@ -210,7 +209,7 @@ def _episode(
 
 
 def _about(root: Path, library: Library) -> Library:
-    """Drop remarks on the neighbours that were listed only to be told apart from what was asked for."""
+    """Keep only the remarks about `root`: its neighbours were listed just to pair files correctly."""
     stem = None if root.is_dir() else root.stem
 
     def concerns(path: Path) -> bool:

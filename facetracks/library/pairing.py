@@ -62,7 +62,7 @@ class VideoIndex:
             for folder in video.path.parents:
                 for key in keys:
                     self._videos[folder, key].append(video)
-        for extra in extras:  # They keep their own subtitles from being taken for the programme's.
+        for extra in extras:  # Indexed by name, so that an extra's subtitles are not paired with an episode.
             self._videos[extra.path.parent, (Pairing.NAME, words_of(extra.path.stem))].append(extra)
 
     def scope(self, path: Path) -> Path:

@@ -81,7 +81,7 @@ def _is_episode_folder(folder: Path, own: Numbering, inside: Numbering) -> bool:
 
 
 def find_extras(videos: list[FoundVideo], root: Path, texts: Iterable[Path]) -> dict[Path, str]:
-    """Videos that are not the programme itself, with the reason. Nothing is an extra without a programme near it."""
+    """Videos that are not the programme itself, with the reason. An extra needs a main video near it."""
     with_texts = {(path.parent, path.name.split(".")[0]) for path in texts}
 
     def has_extra_name(path: Path) -> bool:

@@ -118,7 +118,7 @@ def _transcribed_voices(transcript: Transcript, match: WordMatch, tagged: list[_
 def _parts(cue: Cue, pieces: list[tuple[Piece, _Voice]]) -> list[Speech]:
     """Join neighbouring pieces of one speaker, and share the cue's time between the parts."""
     voices = [voice for _, voice in pieces]
-    # A sound tag or a song mark belongs with the words beside it, unless a dash parts them.
+    # A sound tag or a song mark belongs with the words beside it, unless a dash stands between.
     for target in range(1, len(pieces)):
         if not pieces[target][0].keys and pieces[target][0].opens < Break.DASH:
             voices[target] = voices[target - 1]

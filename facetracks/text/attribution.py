@@ -29,10 +29,9 @@ class WordMatch:
     pieces: list[Piece]
     starts: list[int]  # The first said word of each piece, then the number of said words.
     written: list[str]
-    turn_starts: list[int]  # Likewise for the written words of each turn.
-    turn_of: list[int]
+    turn_of: list[int]  # The turn of each written word.
     speakers: list[str]  # The name key of each turn.
-    pairs: dict[int, int]
+    pairs: dict[int, int]  # From the place of a said word to that of the written word it matches.
     matched: int
 
     @property
@@ -47,7 +46,7 @@ def match_texts(pieces: list[Piece], turns: list[Turn]) -> WordMatch:
     said = [key for piece in pieces for key in piece.keys]
     breaks, pending = [], Break.NONE
     for piece in pieces:
-        # A dash after a sound tag, with no words before it in the cue, parts no two speakers.
+        # A dash after a sound tag, with no words before it in the cue, does not mark a new speaker.
         pending = Break.CUE if Break.CUE in (pending, piece.opens) else max(pending, piece.opens)
         if piece.keys:
             breaks += [pending] + [Break.NONE] * (len(piece.keys) - 1)
@@ -59,7 +58,7 @@ def match_texts(pieces: list[Piece], turns: list[Turn]) -> WordMatch:
     speakers = [name_key(turn.speaker) for turn in turns]
     pairs, matched = match_words(said, breaks, written, turn_of, speakers)
     starts = [0, *accumulate(len(piece.keys) for piece in pieces)]
-    return WordMatch(pieces, starts, written, [0, *accumulate(map(len, spoken))], turn_of, speakers, pairs, matched)
+    return WordMatch(pieces, starts, written, turn_of, speakers, pairs, matched)
 
 
 def _spoken_keys(turn: Turn, said_pairs: set[tuple[str, str]]) -> list[str]:
@@ -76,7 +75,7 @@ def _spoken_keys(turn: Turn, said_pairs: set[tuple[str, str]]) -> list[str]:
 def attribute(match: WordMatch) -> list[int | None]:
     """The turn in which each piece is said, or None.
 
-    Place alone never names a line: a guess at who said a "Yeah" that the transcript lacks is wrong half the time.
+    Position alone never names a line: for a "Yeah" that the transcript lacks, that guess is wrong half the time.
     """
     found = [_voted_turn(match, number) for number in range(len(match.pieces))]
     spoken = [number for number, piece in enumerate(match.pieces) if piece.keys]
@@ -93,7 +92,7 @@ def attribute(match: WordMatch) -> list[int | None]:
 
 
 def _heed_dashes(match: WordMatch, found: list[int | None], spoken: list[int]) -> None:
-    """A dash parts two speakers. Where both sides came out as one, take the name off a side that was only inferred."""
+    """A dash marks a new speaker. If both sides got the same one, unname a side that has no matched word."""
     for _, cue in groupby(spoken, key=lambda number: match.pieces[number].cue):
         for before, after in pairwise(_parts(match.pieces, list(cue))):
             first, second = found[before[-1]], found[after[0]]

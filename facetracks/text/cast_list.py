@@ -1,4 +1,4 @@
-"""cast.toml: the user's word on who is who."""
+"""cast.toml: the user's list of names, aliases and speakers to ignore."""
 
 import tomllib
 from dataclasses import dataclass, field

@@ -1,6 +1,6 @@
 """Pair the words of the subtitles ("said") with those of the transcript ("written"), in near-linear time.
 
-Runs of words that both share fix the rough course. Between them, the best chain of equal words is found by
+Runs of words that both share are anchors for the alignment. Between them, the best chain of equal words is found by
 dynamic programming. Scores are in nats: a word earns its surprisal, and a jump costs the log of its length, so
 words that two unrelated passages share by chance do not pay for the jumps to reach them.
 """
@@ -9,7 +9,7 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from facetracks.text.pieces import Break
@@ -19,7 +19,7 @@ Pair = tuple[int, int]  # The place of a word in the subtitles, and in the trans
 ANCHOR_NATS = 17.0  # An anchor is a run of words this unlikely; fewer nats admit more chance runs.
 MAX_WORD_NATS = 7.0  # Higher lets one rare word pull the chain further off course.
 JUMP_NATS = 1.0
-# What it costs for the turn to change where the subtitles have no better break than this.
+# The cost of a change of speaker, by the strongest break that the subtitles have at that place.
 CHANGE_NATS = {Break.NONE: 7.0, Break.LINE: 2.5, Break.SENTENCE: 2.0, Break.CUE: 0.0, Break.DASH: 0.0}
 UNHEEDED_DASH_NATS = 5.0
 SKIPPED_TURN_NATS = 1.5  # Subtitlers drop words more readily than whole turns.
@@ -181,14 +181,12 @@ def _moved_passages(texts: _Texts, pairs: dict[int, int]) -> list[Pair]:
     written_at = _unmatched_stretches(sorted(pairs.values()), len(texts.written))
     if not said_at or not written_at:
         return []
-    rest = _Texts(
-        [texts.said[i] for i in said_at],
-        [texts.written[j] for j in written_at],
-        [texts.breaks[i] for i in said_at],
-        [texts.turns[j] for j in written_at],
-        texts.speakers,
-        texts.nats,
-        texts.anchor_words,
+    rest = replace(
+        texts,
+        said=[texts.said[i] for i in said_at],
+        written=[texts.written[j] for j in written_at],
+        breaks=[texts.breaks[i] for i in said_at],
+        turns=[texts.turns[j] for j in written_at],
     )
     if max(map(len, _runs(_anchors(rest), 1)), default=0) < texts.anchor_words:
         return []

@@ -7,19 +7,19 @@ from facetracks.core.nouns import SpeakerKind
 from facetracks.text.words import BRACKETED, plain_words, without_brackets
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(plain_words(words))
 
 
 # Nobody in particular, however much they say.
-ANYBODY = _set(
+ANYBODY = word_set(
     """man woman guy girl boy kid child baby lady gentleman person someone somebody stranger speaker voice unknown
     unidentified male female other extra passerby bystander narrator announcer radio tv television phone intercom pa
     machine recording voicemail loudspeaker hombre mujer voz homme femme voix mann frau stimme uomo homem mulher
     мужчина женщина голос девушка парень 男 女"""
 )
 # A part that different people play from scene to scene, unless it is a lead's only name.
-ROLES = _set(
+ROLES = word_set(
     """actor actress agent aide anchor assassin assistant attendant bailiff barista barman bartender bellboy boss
     bouncer boyfriend brother butler cabbie caller captain cashier chef clerk client coach commander computer
     conductor cop coroner coworker customer dad dancer dealer demon deputy detective director dispatcher doctor
@@ -32,16 +32,16 @@ ROLES = _set(
     technician teen teenager thug tourist trooper usher valet vampire vendor villager waiter waitress whore wife
     witness worker"""
 )
-_CROWDS = _set(
+_CROWDS = word_set(
     """all both everyone everybody together others crowd group gang men women people children audience chorus choir
     congregation class team ladies unison various several todos todas ambos tous alle beide tutti все оба вместе"""
 )
 _CROWD_NAMES = frozenset({"众人", "大家", "全員", "一同", "모두"})
-NUMBER_WORDS = _set(
+NUMBER_WORDS = word_set(
     """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty first second third fourth fifth sixth ii iii iv jr sr junior senior"""
 )
-_PLACE_WORDS = _set("on in at from with behind over outside")
+_PLACE_WORDS = word_set("on in at from with behind over outside")
 
 _OFF_SCREEN = (
     r"v[./ ]{0,2}o\.?|o[./ ]{0,2}[sc]\.?|voice[- ]?over|off(?:[- ]?(?:screen|camera|stage))?|narrating|narration|"

@@ -50,7 +50,7 @@ def unify_speakers(
     for key, speaker in speakers.items():
         for spelling in speaker.spellings:
             if key != name_key(names[key]):
-                # The one key without a parent gave way to a spelling that holds it or is held in it.
+                # A group's root has no parent; it is renamed only to a longer or shorter form of its name.
                 reason = parents[key][1] if key in parents else "part of the name"
                 merges.append(Merge(spelling, names[key], "the cast list" if key in cast_list.names else reason))
             elif spelling != names[key] and len(speaker.spellings) > 1:
@@ -130,8 +130,8 @@ def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
     parents: dict[str, tuple[str, str]] = {}
     fixed_in_group = {key: speaker.fixed_name for key, speaker in speakers.items()}
     alike = _alike(speakers)
-    # Slips first, so that a mistyped full name does not make the short name look ambiguous.
-    for only_slips in (True, False):
+    # Typos first, so that a mistyped full name does not make the short name look ambiguous.
+    for only_typos in (True, False):
         for odd in sorted(speakers.values(), key=lambda speaker: (speaker.turns, speaker.key)):
             if odd.key in parents:
                 continue
@@ -141,13 +141,13 @@ def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
                 if usual is not odd
                 and usual.key not in parents
                 and (reason := same_character(odd, usual))
-                and (reason == "a typo") == only_slips
+                and (reason == "a typo") == only_typos
             }
-            if len(fits) > 1 and only_slips:
+            if len(fits) > 1 and only_typos:
                 fits = {key: reason for key, reason in fits.items() if speakers[key].scenes & odd.scenes}
             if len(fits) == 1:
                 [(key, reason)] = fits.items()
-                if not (fixed_in_group[odd.key] and (fixed_in_group[key] or only_slips)):
+                if not (fixed_in_group[odd.key] and (fixed_in_group[key] or only_typos)):
                     parents[odd.key] = (key, reason)
                     fixed_in_group[key] = fixed_in_group[key] or fixed_in_group[odd.key]
     return parents

@@ -18,13 +18,11 @@ def write_speech(file: TextIO, speech: Iterable[Speech]) -> None:
 def read_speech(path: Path | str) -> list[Speech]:
     """Read our own speech.csv or another tool's. Without a `kind`, the speaker's name decides it."""
     table = read_table(path, ("start", "end", "speaker"), ("text", "kind", "scene"))
-    texts, kinds = (table.text(column) if column in table else [""] * len(table) for column in ("text", "kind"))
-    scenes = table.numbers("scene", blank=0).tolist() if "scene" in table else [0] * len(table)
+    scenes = table.numbers("scene", blank=0).tolist()
     starts, ends = table.numbers("start").tolist(), table.numbers("end").tolist()
+    texts = map(table.text, ("speaker", "text", "kind"))
     speech = []
-    for line, start, end, written, text, stated, scene in zip(
-        table.lines, starts, ends, table.text("speaker"), texts, kinds, scenes, strict=True
-    ):
+    for line, start, end, scene, written, text, stated in zip(table.lines, starts, ends, scenes, *texts, strict=True):
         if end < start:
             raise InputError(path, f"line {line}: ends at {end:g}, before it starts at {start:g}")
         speaker, kind = parse_speaker(written)

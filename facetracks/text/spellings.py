@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rapidfuzz.distance import OSA
 
-from facetracks.text.names import ANYBODY, NUMBER_WORDS, ROLES
+from facetracks.text.names import ANYBODY, NUMBER_WORDS, ROLES, word_set
 from facetracks.text.words import plain_words
 
 MAX_SHORT_FORM_LETTERS = 4
@@ -16,15 +16,11 @@ MAX_TYPO_EDITS = 2
 RARE_TURNS = 2
 
 _Y_ENDING = re.compile(r"(?:ie|ey)$")  # Transcribers spell by ear: Rosie, Rosey, Rosy.
-_TITLES = frozenset(
-    plain_words("the dr doctor mr sir ser lord king queen captain prof professor detective agent officer")
-)
+_TITLES = word_set("the dr doctor mr sir ser lord king queen captain prof professor detective agent officer")
 # "Young Ada" has another face than Ada, and "Mrs. Reed" another than Reed.
-_ANOTHER_PERSON = frozenset(
-    plain_words(
-        """young younger old older little baby teen future past evil fake alternate other dream ghost mirror clone
-        double robot mrs ms miss lady madame aunt uncle grandma grandpa son daughter twin impersonator"""
-    )
+_ANOTHER_PERSON = word_set(
+    """young younger old older little baby teen future past evil fake alternate other dream ghost mirror clone
+    double robot mrs ms miss lady madame aunt uncle grandma grandpa son daughter twin impersonator"""
 )
 
 
@@ -37,7 +33,7 @@ class Speaker:
     scenes: set[tuple[str, int]] = field(default_factory=set)  # Episode and scene.
     follows: Counter[str] = field(default_factory=Counter)  # How often this speaker answers each other one.
     fixed_name: str = ""  # From cast.toml, a saved cast or a photo folder.
-    is_said: bool = False  # Someone uses this very name in the dialogue, so it is no slip of the typist's.
+    is_said: bool = False  # Someone uses this very name in the dialogue, so it is not a typo.
 
     @property
     def turns(self) -> int:
@@ -62,14 +58,13 @@ def same_character(odd: Speaker, usual: Speaker) -> str | None:
     """Why `odd` is another spelling of `usual`, or None if it may be somebody else."""
     if odd.follows[usual.key] + usual.follows[odd.key] >= 2:  # They talk to each other.
         return None
-    odd_words, usual_words = odd.words, usual.words
-    if _numbers(odd_words) != _numbers(usual_words):
+    if _numbers(odd.words) != _numbers(usual.words):
         return None
-    if _is_typo(odd, usual, odd_words, usual_words):
+    if _is_typo(odd, usual):
         return "a typo"
     if _is_abbreviation(odd, usual):
         return "an abbreviation"
-    if _is_part_of_name(odd, odd_words, usual_words):
+    if _is_part_of_name(odd, odd.words, usual.words):
         return "part of the name"
     return None
 
@@ -84,12 +79,12 @@ def _numbers(words: list[str]) -> list[str]:
     return [word for word in words if word in NUMBER_WORDS] + [sign for sign in "".join(words) if sign.isdigit()]
 
 
-def _is_typo(odd: Speaker, usual: Speaker, odd_words: list[str], usual_words: list[str]) -> bool:
+def _is_typo(odd: Speaker, usual: Speaker) -> bool:
     if odd.turns == 1 and usual.key in (odd.key + "os", odd.key + "vo") and odd.scenes & usual.scenes:
         return True  # A stray space made the end of the name read as an off-screen mark.
-    if len(odd_words) != len(usual_words) or odd.is_said or (odd.turns > usual.turns and not usual.fixed_name):
+    if len(odd.words) != len(usual.words) or odd.is_said or (odd.turns > usual.turns and not usual.fixed_name):
         return False
-    differing = [(a, b) for a, b in zip(odd_words, usual_words, strict=True) if a != b]
+    differing = [(a, b) for a, b in zip(odd.words, usual.words, strict=True) if a != b]
     if len(differing) != 1:
         return False
     wrong, right = differing[0]
@@ -104,7 +99,7 @@ def _is_typo(odd: Speaker, usual: Speaker, odd_words: list[str], usual_words: li
         return False
     # Many real names are one letter apart, most of all short ones and at either end: Mark, Mary; Daniel, Daniela.
     at_an_end = wrong[0] != right[0] or wrong[:-1] == right or right[:-1] == wrong or wrong[:-1] == right[:-1]
-    if len(odd_words) > 1 and letters >= 5 and wrong[0] == right[0] and not wrong.endswith("a"):
+    if len(odd.words) > 1 and letters >= 5 and wrong[0] == right[0] and not wrong.endswith("a"):
         return True
     if not is_swap and (letters == 4 or at_an_end):
         return odd.turns == 1 and usual.turns >= 3 and bool(odd.scenes & usual.scenes) and not _meet(odd, usual)
@@ -134,5 +129,5 @@ def _is_part_of_name(odd: Speaker, short: list[str], full: list[str]) -> bool:
     if any(word in _ANOTHER_PERSON or word in ROLES or word in ANYBODY for word in extra):
         return False
     untitled = [word for word in full if word not in _TITLES]
-    # A word before a name more often makes another person of it than a word after it does.
+    # An extra word before a name is more often a sign of another person than one after it.
     return not extra or untitled[: len(short)] == short or odd.turns <= RARE_TURNS

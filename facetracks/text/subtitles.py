@@ -1,6 +1,7 @@
 """Subtitle files and streams as cues."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -73,18 +74,14 @@ def _cues(count: int) -> str:
 
 def _refuse_bitmaps(path: Path) -> None:
     start = _BITMAP_STARTS.get(path.suffix.lower())
-    if start is None:
-        return
-    try:
-        with path.open("rb") as file:
+    if start is not None:
+        with suppress(OSError), path.open("rb") as file:  # `read_text` will report a file that cannot be opened.
             if file.read(len(start)) == start:
                 raise InputError(path, f"holds {BITMAP_ADVICE}")
-    except OSError:
-        return  # Reading it as text names the cause.
 
 
 def _read_srt_or_vtt(lines: list[str]) -> tuple[list[Cue], list[str]]:
-    """Cut at the timing lines and tidy each cue for pysrt, which alone drops untidy ones without a word."""
+    """Cut at the timing lines and tidy each cue for pysrt, which would silently drop malformed ones."""
     is_vtt = next(line for line in lines if line.strip()).lstrip().startswith("WEBVTT")
     timings = [number for number, line in enumerate(lines) if _TIMING.match(line) or _BROKEN_TIMING.match(line)]
     cues = []
@@ -142,7 +139,7 @@ def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[C
         events = pysubs2.SSAFile.from_string(re.sub(r"(?m)^Style:.*", "", text), fps=fps or DEFAULT_FPS)
     except pysubs2.exceptions.FormatAutodetectionError as error:
         raise InputError(path, "holds no timed cues; expected SRT, WebVTT, ASS/SSA or MicroDVD") from error
-    except Exception as error:  # pysubs2 lets out whatever its parsers meet in a damaged file.
+    except Exception as error:  # pysubs2 raises errors of any type on a damaged file.
         raise InputError(path, f"is damaged: {' '.join(str(error).split())[:200]}") from error
     cues = [
         Cue(event.start / 1000, event.end / 1000, "" if event.is_drawing else event.plaintext, event.name.strip())

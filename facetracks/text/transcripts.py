@@ -44,7 +44,8 @@ def read_transcript(path: Path | str) -> Transcript:
     if not text.strip():
         raise InputError(path, "is empty")
     if suffix in (".csv", ".tsv"):
-        drafts = _from_rows(_csv_rows(path))
+        table = read_table(path, ("speaker", "text"), ("scene",), synonyms=COLUMN_SYNONYMS)
+        drafts = _from_rows(zip(table.text("speaker"), table.text("text"), table.text("scene"), strict=True))
     elif suffix in (".json", ".jsonl"):
         drafts = _from_rows(_json_rows(path, text))
     elif suffix in (".fountain", ".spmd"):
@@ -80,12 +81,6 @@ def _from_rows(rows: Iterable[tuple[str, str, str]]) -> list[Draft]:
         elif not place:
             scene += is_scene_heading(label) or is_scene_heading(text)
     return drafts
-
-
-def _csv_rows(path: Path) -> Iterable[tuple[str, str, str]]:
-    table = read_table(path, ("speaker", "text"), ("scene",), synonyms=COLUMN_SYNONYMS)
-    places = table.text("scene") if "scene" in table else [""] * len(table)
-    return zip(table.text("speaker"), table.text("text"), places, strict=True)
 
 
 def _json_rows(path: Path, text: str) -> list[tuple[str, str, str]]:

@@ -8,6 +8,7 @@ they order a heap, and a cluster searches all others again only when the merging
 
 import heapq
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Self
 
@@ -25,8 +26,9 @@ SEARCH_BLOCK = 256
 FAR = 1e30
 
 
+@dataclass(eq=False, repr=False)
 class ConstrainedAgglomerative(ClusterMixin, BaseEstimator):
-    """Merge the two nearest clusters that no cannot-link parts, again and again.
+    """Merge the two nearest clusters that no cannot-link separates, repeatedly.
 
     Args:
         n_clusters: Stop at this many. If cannot-links forbid every further merge, there are more, with a warning.
@@ -36,12 +38,10 @@ class ConstrainedAgglomerative(ClusterMixin, BaseEstimator):
     After `fit`: `labels_`, numbered in order of first row, and `n_clusters_`.
     """
 
-    def __init__(
-        self, n_clusters: int | None = 2, *, distance_threshold: float | None = None, metric: str = "euclidean"
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.distance_threshold = distance_threshold
-        self.metric = metric
+    n_clusters: int | None = 2
+    _: KW_ONLY
+    distance_threshold: float | None = None
+    metric: str = "euclidean"
 
     def fit(self, X: ArrayLike, y: None = None, *, cannot_link: ArrayLike | None = None) -> Self:
         check_choice(self.metric, "metric", ("euclidean", "cosine"))

@@ -1,6 +1,7 @@
 """k-means under cannot-links."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import NamedTuple, Self
 
@@ -29,6 +30,7 @@ class Attempt(NamedTuple):
     converged: bool
 
 
+@dataclass(eq=False, repr=False)
 class ConstrainedKMeans(ClusterMixin, BaseEstimator):
     """k-means in which cannot-linked rows get different clusters.
 
@@ -42,14 +44,12 @@ class ConstrainedKMeans(ClusterMixin, BaseEstimator):
     After `fit`: `labels_`, `cluster_centers_`, `inertia_`, `n_violations_`, `converged_` and `n_iter_`.
     """
 
-    def __init__(
-        self, n_clusters: int = 8, *, n_init: int = 5, max_iter: int = 100, tol: float = 1e-5, random_state: Seed = 0
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_clusters: int = 8
+    _: KW_ONLY
+    n_init: int = 5
+    max_iter: int = 100
+    tol: float = 1e-5
+    random_state: Seed = 0
 
     def fit(self, X: ArrayLike, y: None = None, *, cannot_link: ArrayLike | None = None) -> Self:
         for name in ("n_clusters", "n_init", "max_iter"):

@@ -74,7 +74,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         rows -= rows.mean(axis=0)
         self.scale_ = self._scale(np.einsum("ij,ij->j", rows, rows) / len(rows))
         rows /= self.scale_
-        solution = self._solve(rows, self._supervision(rows, given), width)
+        solution = self._solve(rows, given, width)
         if solution is None:
             solution = Solution(principal_axes(rows * self.scale_, width) * self.scale_, converged=False)
             problem = "needs both similar and dissimilar rows, and keeps the Euclidean metric"
@@ -98,21 +98,17 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self.components_.T @ self.components_
 
     def _scale(self, variances: np.ndarray) -> np.ndarray:
-        """Each feature's deviation. One that is constant but for rounding gets the largest, and stays negligible."""
+        """Each feature's deviation. A constant feature gets the largest, so that rounding noise stays small."""
         return np.sqrt(np.where(variances > 1e-20 * variances.max(), variances, variances.max() or 1.0))
 
-    def _supervision(self, X: np.ndarray, given: Supervision) -> Supervision:
-        """The given pairs, after those that the labels imply."""
-        similar = similar_pairs(given.labels, self.n_pairs, random_state=self.random_state)
-        dissimilar = dissimilar_pairs(given.labels, self.n_pairs, random_state=self.random_state)
-        return Supervision(given.labels, np.vstack([similar, given.similar]), np.vstack([dissimilar, given.dissimilar]))
+    def _solve(self, X: np.ndarray, given: Supervision, width: int) -> Solution | None:
+        """Learn from the pairs that the labels imply and the given ones, if there are some of each kind."""
+        similar = np.vstack([similar_pairs(given.labels, self.n_pairs, random_state=self.random_state), given.similar])
+        drawn = dissimilar_pairs(given.labels, self.n_pairs, random_state=self.random_state)
+        dissimilar = np.vstack([drawn, given.dissimilar])
+        return self._learn(X, similar, dissimilar, width) if len(similar) and len(dissimilar) else None
 
-    def _solve(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
-        if len(supervision.similar) and len(supervision.dissimilar):
-            return self._learn(X, supervision, width)
-        return None
-
-    def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
+    def _learn(self, X: np.ndarray, similar: np.ndarray, dissimilar: np.ndarray, width: int) -> Solution | None:
         """A map with `width` rows, or None if there is nothing to learn from."""
         raise NotImplementedError
 

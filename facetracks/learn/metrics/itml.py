@@ -1,11 +1,12 @@
 """Information-theoretic metric learning (Davis, Kulis, Jain, Sra and Dhillon, 2007)."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facetracks.learn.metrics.base import MetricLearner, Solution, Supervision, matrix_power
+from facetracks.learn.metrics.base import MetricLearner, Solution, matrix_power
 from facetracks.learn.metrics.descent import map_gradient, stack
 from facetracks.learn.pairs import Seed, scatter, squared_distances
 from facetracks.learn.solvers import Run, lbfgs
@@ -15,6 +16,7 @@ BOUND_PERCENTILES = (5, 95)
 BOUND_FACTORS = (0.25, 1)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ITML(MetricLearner):
     """The metric nearest to a prior, in LogDet divergence, that keeps similar pairs under a bound and others over one.
 
@@ -29,32 +31,21 @@ class ITML(MetricLearner):
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
-    def __init__(
-        self,
-        *,
-        gamma: float = 1.0,
-        prior: str | ArrayLike = "covariance",
-        bounds: tuple[float, float] | None = None,
-        n_pairs: int | None = 10_000,
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        random_state: Seed = 0,
-    ) -> None:
-        self.gamma = gamma
-        self.prior = prior
-        self.bounds = bounds
-        self.n_pairs = n_pairs
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    gamma: float = 1.0
+    prior: str | ArrayLike = "covariance"
+    bounds: tuple[float, float] | None = None
+    n_pairs: int | None = 10_000
+    max_iter: int = 300
+    tol: float = 1e-4
+    random_state: Seed = 0
 
-    def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
+    def _learn(self, X: np.ndarray, similar: np.ndarray, dissimilar: np.ndarray, width: int) -> Solution | None:
         root = self._prior_root(X)
-        rows, pairs, same = stack(X, supervision.similar, supervision.dissimilar)
+        rows, pairs, same = stack(X, similar, dissimilar)
         rows = rows @ root
         cost = self.gamma * len(rows) / len(pairs)
         distances = squared_distances(rows, pairs)
-        movable = distances > 1e-20 * distances.max()  # No metric parts duplicates.
+        movable = distances > 1e-20 * distances.max()  # No metric can separate identical rows.
         if not movable.any():
             return None
         pairs, same = pairs[movable], same[movable]

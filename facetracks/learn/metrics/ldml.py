@@ -1,5 +1,6 @@
 """Logistic discriminant metric learning (Guillaumin, Verbeek and Schmid, 2009)."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from facetracks.learn.pairs import Seed, check_pairs, scatter, squared_distances
 from facetracks.learn.solvers import Run, lbfgs
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LDML(MetricLearner):
     """The most likely M and b under P(same) = sigmoid(b - squared distance); b is `threshold_`.
 
@@ -24,34 +26,24 @@ class LDML(MetricLearner):
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
-    def __init__(
-        self,
-        *,
-        n_components: int | None = None,
-        regularization: float = 10.0,
-        n_pairs: int | None = 10_000,
-        max_iter: int = 300,
-        tol: float = 1e-3,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.regularization = regularization
-        self.n_pairs = n_pairs
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_components: int | None = None
+    regularization: float = 10.0
+    n_pairs: int | None = 10_000
+    max_iter: int = 300
+    tol: float = 1e-3
+    random_state: Seed = 0
 
     def pair_probability(self, X: ArrayLike, pairs: ArrayLike) -> np.ndarray:
         """P(same) for (m, 2) indices into the rows of X."""
         mapped = np.asarray(self.transform(X))
         return expit(self.threshold_ - squared_distances(mapped, check_pairs(pairs, len(mapped), "pairs")))
 
-    def _solve(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
+    def _solve(self, X: np.ndarray, given: Supervision, width: int) -> Solution | None:
         self.threshold_ = 2.0 * width  # About the mean squared distance, for when there is nothing to learn from.
-        return super()._solve(X, supervision, width)
+        return super()._solve(X, given, width)
 
-    def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution:
-        rows, pairs, same = stack(X, supervision.similar, supervision.dissimilar)
+    def _learn(self, X: np.ndarray, similar: np.ndarray, dissimilar: np.ndarray, width: int) -> Solution:
+        rows, pairs, same = stack(X, similar, dissimilar)
         decay = self.regularization / len(rows)
         basis = matrix_power(scatter(rows, pairs[same]), -0.5, decay + 0.01)
         rows = rows @ basis

@@ -14,6 +14,7 @@ ANCHOR_BLOCK = 64
 IMPOSTORS_PER_TARGET = 10  # What the given dissimilar pairs weigh together, for each given similar pair.
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LMNN(MetricLearner):
     """Pull each row's nearest rows of its class in, and push rows of other classes a margin of 1 beyond them.
 
@@ -29,34 +30,18 @@ class LMNN(MetricLearner):
         group_size: Impostors are sought within random groups of up to this many rows. Time grows in proportion.
     """
 
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = 3,
-        push: float = 0.5,
-        n_components: int | None = None,
-        regularization: float = 0.01,
-        n_anchors: int | None = 10_000,
-        group_size: int = 1000,
-        max_iter: int = 300,
-        tol: float = 1e-3,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.push = push
-        self.n_components = n_components
-        self.regularization = regularization
-        self.n_anchors = n_anchors
-        self.group_size = group_size
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_neighbors: int = 3
+    push: float = 0.5
+    n_components: int | None = None
+    regularization: float = 0.01
+    n_anchors: int | None = 10_000
+    group_size: int = 1000
+    max_iter: int = 300
+    tol: float = 1e-3
+    random_state: Seed = 0
 
-    def _supervision(self, X: np.ndarray, given: Supervision) -> Supervision:
-        return given
-
-    def _solve(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
-        labels, similar, dissimilar = supervision
+    def _solve(self, X: np.ndarray, given: Supervision, width: int) -> Solution | None:
+        labels, similar, dissimilar = given
         anchors = generator(self.random_state).permutation(np.flatnonzero(labels >= 0))[: self.n_anchors]
         neighbours = target_neighbours(X[anchors] * self.scale_, labels[anchors], self.n_neighbors)
         owners, slots = np.nonzero(neighbours >= 0)
@@ -84,7 +69,7 @@ class LMNN(MetricLearner):
             self.regularization * basis @ basis,
         )
         values, vectors = eigen(X.T @ X / len(X))
-        # Directions in which rows differ more than targets do start long; none starts at 0, where it would stay.
+        # Start with more weight on directions that separate classes. None starts at 0, where its gradient is 0.
         lengths = np.sqrt(np.maximum(1 - 0.5 / np.maximum(values[:width], 0.5), 0.01))
         run = Run(self.max_iter, self.tol)
         point, converged = lbfgs(loss, (lengths[:, None] * vectors[:width]).ravel() / np.linalg.norm(lengths), run)

@@ -1,17 +1,20 @@
 """Mahalanobis metric for clustering (Xing, Ng, Jordan and Russell, 2002)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.optimize import brentq
 
-from facetracks.learn.metrics.base import RIDGE, MetricLearner, Solution, Supervision, matrix_power
+from facetracks.learn.metrics.base import RIDGE, MetricLearner, Solution, matrix_power
 from facetracks.learn.metrics.descent import compact
 from facetracks.learn.pairs import Seed, pair_pull, scatter, squared_distances
 from facetracks.learn.solvers import Run, lbfgs
 
 USEFUL_RATIO = 1.3  # Of dissimilar to similar variance in a direction worth keeping. Lower ratios keep more noise.
-CHECK_EVERY = 5  # Iterations between two looks at the duality gap, which costs about as much as one of them.
+CHECK_EVERY = 5  # Iterations between checks of the duality gap; a check costs about one iteration.
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class MMC(MetricLearner):
     """Least mean squared distance within similar pairs, subject to a mean dissimilar distance of at least 1.
 
@@ -26,32 +29,21 @@ class MMC(MetricLearner):
         n_pairs: The most pairs of each kind to draw from `y`; None takes all.
     """
 
-    def __init__(
-        self,
-        *,
-        diagonal: bool = False,
-        spread: float = 1.0,
-        regularization: float = 0.01,
-        n_pairs: int | None = 20_000,
-        max_iter: int = 300,
-        tol: float = 1e-3,
-        random_state: Seed = 0,
-    ) -> None:
-        self.diagonal = diagonal
-        self.spread = spread
-        self.regularization = regularization
-        self.n_pairs = n_pairs
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    diagonal: bool = False
+    spread: float = 1.0
+    regularization: float = 0.01
+    n_pairs: int | None = 20_000
+    max_iter: int = 300
+    tol: float = 1e-3
+    random_state: Seed = 0
 
-    def _learn(self, X: np.ndarray, supervision: Supervision, width: int) -> Solution | None:
-        together = scatter(X, supervision.similar)
+    def _learn(self, X: np.ndarray, similar: np.ndarray, dissimilar: np.ndarray, width: int) -> Solution | None:
+        together = scatter(X, similar)
         if self.diagonal:
             whitening = np.diag((np.diag(together) + self.regularization + RIDGE) ** -0.5)
         else:
             whitening = matrix_power(together, -0.5, self.regularization)
-        rows, pairs = compact(X, supervision.dissimilar)
+        rows, pairs = compact(X, dissimilar)
         if not squared_distances(rows, pairs).any():
             return None
         rows = rows @ whitening
