@@ -16,7 +16,7 @@ from facetracks.naming.outcome import Naming
 BASELINES = ("nearest neighbour", "SVM", "random forest", "label spreading")
 _MAX_LABELLED = 1000  # More changes little, and would take a season's study from seconds to minutes.
 _MAX_UNLABELLED = 2000
-_NEIGHBOURS = 3, 10  # Fewest and most. In a short video, ten would outnumber a small part's tracks.
+_NEIGHBOURS = 3, 10  # Fewest and most. In a short video, ten would outnumber a minor character's tracks.
 _TRACKS_PER_NEIGHBOUR = 20
 
 
@@ -33,7 +33,7 @@ def baseline_names(inputs: AblationInput, naming: Naming, vectors: np.ndarray) -
         return dict.fromkeys(BASELINES, np.full(len(evidence), names[0] if len(names) else UNKNOWN))
 
     rng, vectors = np.random.default_rng(0), vectors.astype(np.float32)
-    # Each name's first label goes before anybody's second, so that small parts are kept.
+    # Each name's first label goes before anybody's second, so that the sample keeps minor characters.
     order = rng.permutation(len(labelled))
     order = order[np.argsort(numbers[order], kind="stable")]
     order = order[np.argsort(rank_in_group(numbers[order]), kind="stable")]

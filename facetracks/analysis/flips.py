@@ -11,7 +11,6 @@ from facetracks.core.arrays import best_in_group
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import FIRM_LOG_ODDS, Evidence, Source
-from facetracks.naming.outcome import Naming
 
 _NOBODY = -1
 _ROWS_AT_ONCE = 256
@@ -51,7 +50,7 @@ class Violation:
 
 
 def violated(evidence: Evidence, names: np.ndarray, counted: np.ndarray) -> dict[str, np.ndarray]:
-    """The pairs of `counted` tracks that break a cannot-link, and a firm must-link. Two strangers may meet."""
+    """The pairs of `counted` tracks that break a cannot-link, and a firm must-link. Two unknowns break none."""
     apart, together = (
         p[counted[p].all(axis=1)]
         for p in (evidence.links.cannot.pairs, evidence.links.pairs[evidence.links.log_odds > FIRM_LOG_ODDS])
@@ -79,32 +78,21 @@ class Inspection:
 
     def flips(self, without_metric: NamingSettings) -> list[Flip]:
         """Each term is added alone to the labelled one; the metric is added to the full loss."""
-        base, full = variant(self.settings, LABELLED_ONLY), self.inputs.name(self.settings)
+        base = variant(self.settings, LABELLED_ONLY)
+        cast = self.inputs.is_face & (self.inputs.name(self.settings).name != UNKNOWN)
         steps = {term: (base, variant(self.settings, f"+ {term}")) for term in _CAUSES if term != "metric"}
         steps["metric"] = without_metric, self.settings
         flips = []
         for term, pair in steps.items():
             old, new = map(self.inputs.name, pair)
-            flips += self._flips(term, "pipeline", old.name, new.name, pair[1], self.inputs.is_face)
-            cast = self.inputs.is_face & (full.name != UNKNOWN)
-            flips += self._flips(term, "classifier", old.guess, new.guess, pair[1], cast)
+            judges = {"pipeline": (old.name, new.name, self.inputs.is_face), "classifier": (old.guess, new.guess, cast)}
+            for judge, (before, after, counted) in judges.items():
+                rows = np.flatnonzero((before != after) & counted)
+                flips += self._flips(term, judge, _Change(self.inputs, pair[1], rows, before, after))
         return flips
 
-    def _flips(
-        self,
-        term: str,
-        judge: str,
-        before: np.ndarray,
-        after: np.ndarray,
-        settings: NamingSettings,
-        counted: np.ndarray,
-    ) -> list[Flip]:
-        rows = np.flatnonzero((before != after) & counted)
-        vectors = self.inputs.people(settings).vectors
-        change = _Change(
-            self.inputs.evidence, self.inputs.name(settings), vectors, rows, before, after, self.inputs.is_face
-        )
-        causes = _CAUSES[term](change)
+    def _flips(self, term: str, judge: str, change: "_Change") -> list[Flip]:
+        rows, before, after, causes = change.rows, change.before, change.after, _CAUSES[term](change)
         was_right, is_right = (self.people.numbers(n[rows].tolist()) == self.true_people[rows] for n in (before, after))
         verdicts = np.where(is_right, "fixed", np.where(was_right, "broken", "still wrong")).tolist()
         flips = []
@@ -126,13 +114,11 @@ Strength = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # Of link
 
 @dataclass(frozen=True)
 class _Change:
-    evidence: Evidence
-    naming: Naming
-    vectors: np.ndarray
-    rows: np.ndarray
+    inputs: AblationInput
+    settings: NamingSettings  # Those that gave `after`.
+    rows: np.ndarray  # The tracks whose name changed.
     before: np.ndarray
     after: np.ndarray
-    is_face: np.ndarray
 
     def best_links(self, pairs: np.ndarray, strength: Strength) -> list[tuple[int, int, int]]:
         """Row, partner and link: each flipped track's strongest link, among those of a strength above 0."""
@@ -140,29 +126,32 @@ class _Change:
         link = np.tile(np.arange(len(pairs)), 2)
         values = strength(own, other, link)
         fits = np.flatnonzero(np.isin(own, self.rows) & (values > 0))
-        steady = self.before[other] == self.after[other]  # One that flipped too is a poorer witness.
+        steady = self.before[other] == self.after[other]  # Prefer a partner whose own name did not change.
         best = fits[best_in_group((values + 0.5 * steady)[fits], own[fits])]
         return list(zip(own[best].tolist(), other[best].tolist(), link[best].tolist(), strict=True))
 
     def nearest(self, among: np.ndarray, cause: str) -> Causes:
         """For tracks that gained a name: the most alike of `among` that had it all along."""
-        steady = among & self.is_face & (self.before == self.after)
+        steady = among & self.inputs.is_face & (self.before == self.after)
+        vectors = self.inputs.people(self.settings).vectors
         causes: Causes = {}
         for name in set(self.after[self.rows].tolist()) - {UNKNOWN}:
             rows, others = self.rows[self.after[self.rows] == name], np.flatnonzero(steady & (self.after == name))
-            faces = self.vectors[others]
+            faces = vectors[others]
             for block in np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1) if len(others) else ():
-                closest = others[(self.vectors[block] @ faces.T).argmax(axis=1)]
+                closest = others[(vectors[block] @ faces.T).argmax(axis=1)]
                 causes |= {row: (other, cause) for row, other in zip(block.tolist(), closest.tolist(), strict=True)}
         return causes
 
 
 def _by_unlabelled(change: _Change) -> Causes:
-    return change.nearest(change.naming.weak_label == "", "the nearest unlabelled track of that name")
+    labels = change.inputs.name(change.settings).weak_label
+    return change.nearest(labels == "", "the nearest unlabelled track of that name")
 
 
 def _by_metric(change: _Change) -> Causes:
-    return change.nearest(change.naming.weak_label == change.after, "the nearest track labelled so, under the metric")
+    labels = change.inputs.name(change.settings).weak_label
+    return change.nearest(labels == change.after, "the nearest track labelled so, under the metric")
 
 
 def _by_cannot_link(change: _Change) -> Causes:
@@ -173,12 +162,12 @@ def _by_cannot_link(change: _Change) -> Causes:
 
     return {
         row: (other, f"cannot-link: on screen with {'its old name' if after[other] == before[row] else 'a rival name'}")
-        for row, other, _ in change.best_links(change.evidence.links.cannot.pairs, strength)
+        for row, other, _ in change.best_links(change.inputs.evidence.links.cannot.pairs, strength)
     }
 
 
 def _by_must_link(change: _Change) -> Causes:
-    must, after = change.evidence.links.must, change.after
+    must, after = change.inputs.evidence.links.must, change.after
     links = change.best_links(must.pairs, lambda own, other, link: must.log_odds[link] * (after[own] == after[other]))
     return {row: (other, f"must-link: {_MUST_REASONS[Source(must.source[link])]}") for row, other, link in links}
 

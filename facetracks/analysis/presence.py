@@ -113,7 +113,7 @@ def _seconds_together(seen: dict[str, list[Span]]) -> dict[Pair, float]:
 
 
 def _people_by_scene(speech: Sequence[Speech], seen: dict[str, list[Span]]) -> list[set[str]]:
-    """A scene lasts from its first line to its last: nothing says to which scene the pictures between two belong."""
+    """A scene lasts from its first line to its last: the time between two scenes is counted for neither."""
     lines = sorted((line for line in speech if line.kind != "none"), key=lambda line: line.start)
     if len({line.scene for line in lines}) < 2:
         return []

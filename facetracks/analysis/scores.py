@@ -98,7 +98,7 @@ class ReliabilityBin:
 
 @dataclass(frozen=True)
 class Samples:
-    """A row for each sample of the truth. PersonNumbers are numbered by one `PersonNumbers`."""
+    """A row for each sample of the truth. People are numbered by one `PersonNumbers`."""
 
     track: np.ndarray
     found_track: np.ndarray  # MISSED where no box matches.

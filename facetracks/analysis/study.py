@@ -14,7 +14,7 @@ from facetracks.core.settings import NamingSettings
 from facetracks.store.results import Result
 
 FORMAT = 2
-# A show with more tracks is studied on some of its episodes. The table names it 15 times, the sweeps about 40.
+# A show with more tracks is studied on some of its episodes. The table runs naming 15 times, the sweeps about 40.
 MAX_TABLE_TRACKS = 12_000
 MAX_SWEEP_TRACKS = 1_200
 _SWITCHES = ("mu", "gamma", "eta", "metric", "pooling", "clustering", "max_iterations")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from facetracks.cli.terminal import PATH
+from facetracks.cli.terminal import PATH, print_csv
 
 
 @click.command()
@@ -29,6 +29,5 @@ def align(
     episodes, merges = text.unify_speakers({"": alignment.speech}, cast)
     for message in (*alignment.warnings, *merges):
         click.echo(message, err=True)
-    table = io.StringIO()
-    text.write_speech(table, episodes[""])
-    click.echo(table.getvalue().encode(), nl=False)  # As bytes, so that it is UTF-8 on any console.
+    text.write_speech(table := io.StringIO(), episodes[""])
+    print_csv(table.getvalue())

@@ -65,7 +65,7 @@ def _print_figures(evaluation: "Evaluation") -> None:
 
 def _print_characters(evaluation: "Evaluation") -> None:
     click.echo()
-    rows = [(c.name, c.tracks, _or_dash(c.precision), _or_dash(c.recall)) for c in evaluation.characters]
+    rows = [(c.name, c.tracks, c.precision, c.recall) for c in evaluation.characters]
     print_table(("Character", "Tracks", "Precision", "Recall"), rows)
     names, counts = evaluation.confusion.names, evaluation.confusion.counts
     if len(names) <= _MAX_MATRIX_NAMES:
@@ -79,12 +79,8 @@ def _print_characters(evaluation: "Evaluation") -> None:
 
 def _print_confidence(evaluation: "Evaluation") -> None:
     section(f"Withholding doubtful names: average precision {evaluation.figures['average_precision']}")
-    steps = [(f"{w.min_confidence:.2f}", w.named, _or_dash(w.precision), w.recall) for w in evaluation.withholding]
+    steps = [(f"{w.min_confidence:.2f}", w.named, w.precision, w.recall) for w in evaluation.withholding]
     print_table(("Confidence from", "Named", "Precision", "Recall"), steps)
     section(f"Reliability: expected calibration error {evaluation.figures['calibration_error']}")
     bins = [(f"{b.low:.2f} to {b.high:.2f}", b.tracks, b.confidence, b.accuracy) for b in evaluation.reliability]
     print_table(("Confidence", "Tracks", "Expected right", "Right"), bins)
-
-
-def _or_dash(figure: float | None) -> object:
-    return "-" if figure is None else figure

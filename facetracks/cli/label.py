@@ -1,11 +1,10 @@
 """facetracks label"""
 
-import io
 from pathlib import Path
 
 import click
 
-from facetracks.cli.terminal import PATH
+from facetracks.cli.terminal import PATH, print_csv, say
 
 
 @click.command()
@@ -26,7 +25,7 @@ def label(boxes: Path, speech: Path, min_confidence: float) -> None:
     """
     from facetracks.evidence.weak_labels import weak_labels
     from facetracks.files.boxes import read_boxes
-    from facetracks.files.tables import write_table
+    from facetracks.files.tables import table_text
     from facetracks.text import read_speech
 
     faces, lines = read_boxes(boxes), read_speech(speech)
@@ -34,11 +33,7 @@ def label(boxes: Path, speech: Path, min_confidence: float) -> None:
         faces.time, faces.track, faces.box, lines, lip_motion=faces.lip_motion, thread=faces.thread
     ).best()
     if not best:
-        click.echo(
-            f"No character speaks while a face is on screen. Are {boxes} and {speech} both in seconds?", err=True
-        )
+        say(f"No character speaks while a face is on screen. Are {boxes} and {speech} both in seconds?")
     kept = best.where(best.confidence >= min_confidence)
     rows = zip((faces.ids[track] for track in kept.track), kept.name, kept.confidence.round(4).tolist(), strict=True)
-    table = io.StringIO()
-    write_table(table, ("track", "name", "confidence"), rows)
-    click.echo(table.getvalue().encode(), nl=False)  # As bytes, so that it is UTF-8 on any console.
+    print_csv(table_text(("track", "name", "confidence"), rows))

@@ -19,11 +19,15 @@ def say(message: object) -> None:
     click.echo(plain(message), err=True)
 
 
+def print_csv(text: str) -> None:
+    click.echo(text.encode(), nl=False)  # As bytes, so that it is UTF-8 on any console.
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """To standard output, never cut to the terminal's width: the first column to the left, the others to the right."""
+    """To standard output, never cut to the terminal's width. The first column is left-aligned, and None is a dash."""
     from rich.cells import cell_len
 
-    cells = [[plain(cell) for cell in row] for row in (header, *rows)]
+    cells = [["-" if cell is None else plain(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]

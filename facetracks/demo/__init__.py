@@ -12,8 +12,6 @@ from facetracks.store.record import RunRecord
 from facetracks.store.results import Result
 from facetracks.store.stages import Store
 
-__all__ = ["SETTINGS", "draw_episode", "run_demo", "truth_file"]
-
 SETTINGS = Settings().changed(vision={"front_end": "classic"})
 _EPISODE = "episode"
 _MARKER = ".facetracks-demo"
@@ -32,6 +30,7 @@ def truth_file(out: Path | str) -> Path:
 
 
 def _claim(out: Path) -> None:
+    """Mark a new or empty folder as the demo's, and refuse any other."""
     if not (out / _MARKER).exists():
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise InputError(out, "is in use, and the demo overwrites nothing; choose a new folder with --out")

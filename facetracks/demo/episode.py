@@ -1,6 +1,5 @@
 """Write the demo as an ordinary episode folder: video, subtitles, transcript, and the truth to score it by."""
 
-import io
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ from facetracks.demo.filming import Studio, encode
 from facetracks.demo.story import FPS, Shot, StoryLine, stage
 from facetracks.demo.voices import speak
 from facetracks.files.atomic import replacing, write_text
-from facetracks.files.tables import write_table
+from facetracks.files.tables import table_text
 
 NAME = "Harbour Cafe S01E01"
 VIDEO, SUBTITLES, TRANSCRIPT, TRUTH = (f"{NAME}{suffix}" for suffix in (".mp4", ".srt", ".txt", ".truth.csv"))
@@ -50,6 +49,4 @@ def _truth(shots: list[Shot], studio: Studio) -> str:
         for track, (shot, mark) in enumerate(tracks)
         for frame in range(round(shot.start * FPS) + 2, round(shot.end * FPS), _TRUTH_EVERY_FRAMES)
     ]
-    text = io.StringIO()
-    write_table(text, ("time", "track", "x", "y", "w", "h", "name"), rows)
-    return text.getvalue()
+    return table_text(("time", "track", "x", "y", "w", "h", "name"), rows)

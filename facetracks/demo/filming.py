@@ -58,11 +58,8 @@ class Studio:
 
     def _placing(self, shot: Shot, mark: Mark, time: float) -> np.ndarray:
         """The map from a face's units to the picture's pixels. The head rocks on its neck."""
-        tilt, across, down = np.sin(time * np.array([1.3, 0.9, 1.9]) + self._phases[shot, mark][:3]) * (
-            2.5,
-            0.02,
-            0.015,
-        )
+        sway = np.sin(time * np.array([1.3, 0.9, 1.9]) + self._phases[shot, mark][:3])
+        tilt, across, down = sway * (2.5, 0.02, 0.015)
         placing = cv2.getRotationMatrix2D((0, 0.9), tilt, 1) * mark.size
         placing[:, 2] += (mark.x + across * mark.size, mark.y + down * mark.size)
         return placing * _PIXELS_PER_UNIT

@@ -87,7 +87,7 @@ def draw_head(person: Person, scale: float) -> Canvas:
 
 
 def _model(face: Canvas, person: Person) -> None:
-    """Light and shadow, which are what a cascade looks for."""
+    """Light and shadow, which the classic front end's cascade needs to detect a face."""
     shadow, light = shade(person.skin, -0.62), shade(person.skin, 0.42)
     face.paint(oval(0, -0.6, 0.45, 0.2), light, 0.6, 0.1, over=True)
     for side in (-1, 1):

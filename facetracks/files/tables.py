@@ -1,6 +1,7 @@
 """Read users' CSV files as they really save them, and write CSV that spreadsheets leave alone."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -193,3 +194,8 @@ def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[obj
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(as_cell, header))
     writer.writerows([as_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+def table_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    write_table(text := io.StringIO(), header, rows)
+    return text.getvalue()

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from facetracks.learn.features import Design, KernelMap, choose_prototypes
 from facetracks.learn.inputs import check_weights, read_labels, weigh_classes
 from facetracks.learn.objective import Regularisers
-from facetracks.learn.options import check_choice, check_number
+from facetracks.learn.options import check_choice, check_numbers
 from facetracks.learn.pairs import UNLABELLED, Seed, check_apart, check_pairs, generator
 from facetracks.learn.selection import CrossValidation, content_ranks
 from facetracks.learn.solvers import SOLVERS, Run
@@ -102,7 +101,9 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         `sample_weight` weighs a labelled row's term and an unlabelled row's entropy. Weights are relative within
         each term. A `y` of just -1 and +1, with no pairs or candidates, is the usual coding of two classes.
         """
-        self._check_options()
+        check_choice(self.kernel, "kernel", ("auto", "linear", "poly", "rbf", "angular"))
+        check_choice(self.solver, "solver", SOLVERS)
+        check_numbers(self.get_params())
         if y is None and candidates is not None:
             y = np.full(np.shape(X)[:1], UNLABELLED)
         rows, y = validate_data(self, X, y, dtype=FLOATS)
@@ -197,19 +198,6 @@ class JointClassifier(ClassifierMixin, BaseEstimator):
         regularisers = Regularisers(self.l2_, self.l1, self.dropout, self.label_noise)
         run = Run(self.max_iter, self.tol, learning_rate=self.learning_rate, batch_size=self.batch_size, seed=seed)
         return train(design, targets, regularisers, self.solver, run, held_out, self.patience)
-
-    def _check_options(self) -> None:
-        check_choice(self.kernel, "kernel", ("auto", "linear", "poly", "rbf", "angular"))
-        check_choice(self.solver, "solver", SOLVERS)
-        for name in ("mu", "gamma", "eta", "l1", "tol", *(() if self.l2 == "auto" else ("l2",))):
-            check_number(getattr(self, name), name, Real, 0)
-        for name in ("kernel_width", "learning_rate"):
-            check_number(getattr(self, name), name, Real, 1e-12)
-        for name in ("n_prototypes", "degree", "n_models", "patience", "max_iter", "batch_size"):
-            check_number(getattr(self, name), name, Integral, 1)
-        for name in ("label_noise", "dropout"):
-            check_number(getattr(self, name), name, Real, 0, 0.99)
-        check_number(self.validation_fraction, "validation_fraction", Real, 0.001, 0.5)
 
 
 def _mapped(X: np.ndarray, kernel_map: KernelMap | None) -> np.ndarray:

@@ -1,5 +1,3 @@
 """Find the episodes in a user's folders, and the files that belong to each."""
 
-from facetracks.library.episodes import Library, find_episodes
-
-__all__ = ["Library", "find_episodes"]
+from facetracks.library.episodes import Library, find_episodes  # noqa: F401

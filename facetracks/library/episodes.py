@@ -9,7 +9,7 @@ from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.nouns import Episode
-from facetracks.library.choosing import Option, choose
+from facetracks.library.choosing import Choice, Option, choose
 from facetracks.library.pairing import Companion, Pairing, VideoIndex
 from facetracks.library.scanning import SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES, Listing, is_text_folder
 from facetracks.library.shows import FoundVideo, find_extras, place, with_shows
@@ -56,10 +56,20 @@ def find_episodes(path: Path | str, *, subtitles: Path | None = None, transcript
     cast_lists = _cast_files(listing.cast_lists, videos, library)
     cast_photos = _cast_files(listing.cast_photos, videos, library)
 
+    named = subtitles and Path(subtitles).absolute()
+    own_subtitles = named and Option(named, read_tags(split_tags(named.stem)[1]), Pairing.GIVEN.describe())
+    own_transcript = [Companion(Path(transcript).absolute(), Pairing.GIVEN, Tags())] if transcript else []
     for video, name in zip(wanted, _names(wanted, root), strict=True):
-        files = (subtitle_files[video.path], transcript_files[video.path], boxes_files[video.path])
-        cast = (cast_lists.get(video.path), cast_photos.get(video.path))
-        library.episodes.append(_episode(video, name, files, cast, (subtitles, transcript), library))
+        transcripts = own_transcript or transcript_files[video.path]
+        choice = choose(video.path, own_subtitles or subtitle_files[video.path], transcripts)
+        boxes = min(boxes_files[video.path], key=lambda file: file.link, default=None)
+        cast = cast_lists.get(video.path), cast_photos.get(video.path)
+        library.episodes.append(_episode(video, name, choice, boxes, cast))
+        library.skipped += [
+            (option.path, why if option.stream is None else f"stream {option.stream}: {why}")
+            for option, why in choice.rejected
+            if option != choice.subtitles
+        ]
     return _about(root, library)
 
 
@@ -162,37 +172,19 @@ def _cast_files(by_folder: dict[Path, Path], videos: list[FoundVideo], library: 
 
 
 def _episode(
-    video: FoundVideo,
-    name: str,
-    files: tuple[list[Companion], list[Companion], list[Companion]],
-    cast: tuple[Path | None, Path | None],
-    given: tuple[Path | None, Path | None],
-    library: Library,
+    video: FoundVideo, name: str, choice: Choice, boxes: Companion | None, cast: tuple[Path | None, Path | None]
 ) -> Episode:
-    subtitle_files, transcript_files, boxes_files = files
-    given_subtitles, given_transcript = (path and Path(path).absolute() for path in given)
-    own = given_subtitles and Option(given_subtitles, read_tags(split_tags(given_subtitles.stem)[1]), "you named it")
-    transcripts = [Companion(given_transcript, Pairing.NAME, Tags())] if given_transcript else transcript_files
-    choice = choose(video.path, own or subtitle_files, transcripts)
     subtitles, transcript = choice.subtitles, choice.transcript
-    boxes = min(boxes_files, key=lambda file: file.link, default=None)
-
     reasons = [f"show: {video.show}"]
     reasons.append(f"subtitles: {subtitles.label}, because {subtitles.why}" if subtitles else "subtitles: none found")
     if transcript:
-        why = "you named it" if given_transcript else transcript.link.describe()
         fit = "" if choice.share is None else f" and has {choice.share:.0%} of the subtitles' words"
-        reasons.append(f"transcript: {transcript.path.name}, because {why}{fit}")
+        reasons.append(f"transcript: {transcript.path.name}, because {transcript.link.describe()}{fit}")
     else:
         reasons.append("transcript: none found")
     if boxes:
         reasons.append(f"tracks: {boxes.path.name}, because {boxes.link.describe()}")
     reasons += [f"cast: {path.parent.name}/{path.name}" for path in cast if path]
-    library.skipped += [
-        (option.path, why if option.stream is None else f"stream {option.stream}: {why}")
-        for option, why in choice.rejected
-        if option != subtitles
-    ]
     return Episode(
         name,
         video.path,

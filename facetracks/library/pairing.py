@@ -16,14 +16,16 @@ from facetracks.library.titles import Numbering, read_title, words_of
 class Pairing(IntEnum):
     """How a file is tied to a video, the surest first."""
 
-    NAME = 0
-    FOLDER = 1
-    NUMBER = 2
-    TITLE = 3
-    ALONE = 4
+    GIVEN = 0
+    NAME = 1
+    FOLDER = 2
+    NUMBER = 3
+    TITLE = 4
+    ALONE = 5
 
     def describe(self) -> str:
         return (
+            "you named it",
             "it has the video's name",
             "its folder has the video's name",
             "it has the same episode number",

@@ -11,8 +11,9 @@ from facetracks.analysis.scores import CharacterScore, Confusion, ReliabilityBin
 from facetracks.analysis.truth import NamedBoxes, PersonNumbers, TruthPaths, pair_truth, read_named_boxes
 from facetracks.core.errors import InputError
 from facetracks.execution.naming import load
-from facetracks.files.atomic import replacing, write_text
+from facetracks.files.atomic import write_bytes, write_text
 from facetracks.files.tables import read_table
+from facetracks.output.plotting import reliability_plot
 from facetracks.output.result_files import write_results
 from facetracks.store.results import EpisodeResult, Result
 from facetracks.store.stages import Store
@@ -68,11 +69,10 @@ def evaluate(out: Path | str, truth: TruthPaths, *, save: bool = True) -> Evalua
 
     pooled = Samples.joined(list(parts.values()))
     confusion = pooled.confusion(people)
-    characters = confusion.characters()
     evaluation = Evaluation(
         figures=pooled.figures(),
         episodes={name: part.figures() for name, part in parts.items()},
-        characters=characters,
+        characters=confusion.characters(),
         confusion=confusion,
         withholding=pooled.withholding(),
         reliability=pooled.reliability(),
@@ -81,7 +81,11 @@ def evaluate(out: Path | str, truth: TruthPaths, *, save: bool = True) -> Evalua
         result_key=result.key if result else None,
     )
     if save:
-        _save(evaluation, out, result)
+        plot = reliability_plot(evaluation.reliability, evaluation.figures["calibration_error"])
+        write_bytes(out / RELIABILITY_PLOT, plot)
+        write_text(out / EVALUATION_FILE, evaluation.to_json())
+        if result:
+            write_results(result)
     return evaluation
 
 
@@ -104,10 +108,7 @@ def _episode_folders(out: Path) -> dict[str, Path]:
 
 
 def _corrected_tracks(path: Path) -> int:
-    if not path.is_file():
-        return 0
-    table = read_table(path, ("track",), ("source",))
-    return table.text("source").count("correction") if "source" in table else 0
+    return read_table(path, ("track",), ("source",)).text("source").count("correction") if path.is_file() else 0
 
 
 def _is_as_stored(faces: NamedBoxes, episode: EpisodeResult) -> bool:
@@ -116,13 +117,3 @@ def _is_as_stored(faces: NamedBoxes, episode: EpisodeResult) -> bool:
         return False
     numbers = np.array([(face.time, face.x, face.y, face.w, face.h, face.confidence) for face in stored]).reshape(-1, 6)
     return np.allclose(numbers, np.column_stack([faces.time, faces.box, faces.confidence]), rtol=0, atol=1e-3)
-
-
-def _save(evaluation: Evaluation, out: Path, result: Result | None) -> None:
-    from facetracks.output.plotting import reliability_plot
-
-    with replacing(out / RELIABILITY_PLOT) as partial:
-        partial.write_bytes(reliability_plot(evaluation.reliability, evaluation.figures["calibration_error"]))
-    write_text(out / EVALUATION_FILE, evaluation.to_json())
-    if result:
-        write_results(result)

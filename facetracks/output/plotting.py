@@ -1,12 +1,14 @@
 """What all plots share, and the reliability plot. Plots are PNG bytes, drawn without a window or global state."""
 
 import io
+import os
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from platformdirs import user_cache_path
+
 from facetracks.analysis.scores import ReliabilityBin
-from facetracks.output.matplotlib_home import keep_matplotlib_in_cache
 
 # Okabe and Ito's colours, which stay apart for most colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
@@ -22,16 +24,21 @@ _STYLE = {
 }
 
 
-def draw_png(draw: Callable[..., None], columns: int = 1, rows: int = 1, *, dpi: int = 110, **shared: Any) -> bytes:
-    """Calls `draw` with the axes of each panel, row by row."""
+def keep_matplotlib_in_cache() -> None:
+    """Call before importing matplotlib, which otherwise makes a folder among the user's configuration files."""
+    os.environ.setdefault("MPLCONFIGDIR", str(user_cache_path("facetracks") / "matplotlib"))
+
+
+def draw_png(draw: Callable[..., None], columns: int, *, dpi: int = 110, **shared: Any) -> bytes:
+    """Calls `draw` with the axes of each panel, from the left."""
     keep_matplotlib_in_cache()
     from matplotlib import style
     from matplotlib.figure import Figure
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(columns * _PANEL_INCHES[0], rows * _PANEL_INCHES[1]), dpi=dpi, layout="constrained")
-        draw(*figure.subplots(rows, columns, squeeze=False, **shared).ravel())
+        figure = Figure(figsize=(columns * _PANEL_INCHES[0], _PANEL_INCHES[1]), dpi=dpi, layout="constrained")
+        draw(*figure.subplots(1, columns, squeeze=False, **shared).ravel())
         figure.savefig(png := io.BytesIO(), format="png", metadata={"Software": None})
     return png.getvalue()
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 import av
@@ -51,7 +50,7 @@ class Video:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         self._container.close()
 
     def _main_stream(self) -> av.VideoStream:
@@ -81,7 +80,7 @@ class Video:
         return max(end - self._origin, 0.0)
 
     def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
-        """Each frame from `start` until `end`, with its time. Trouble on the way is left in `damage`."""
+        """Each frame from `start` until `end`, with its time. Any damage found is described in `damage`."""
         if start > 0:
             self._seek(start)
         last: float | None = None

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral, Real
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from sklearn.metrics import euclidean_distances, pairwise_distances_argmin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facetracks.learn.clustering.colouring import Graph, beliefs, colour, improve
-from facetracks.learn.options import check_number
+from facetracks.learn.options import check_numbers
 from facetracks.learn.pairs import Seed, adjacency, check_apart, generator
 
 FRESH_COLOURINGS = 2  # Iterations that assign linked rows anew; later ones only improve, so that they converge.
@@ -52,9 +51,7 @@ class ConstrainedKMeans(ClusterMixin, BaseEstimator):
     random_state: Seed = 0
 
     def fit(self, X: ArrayLike, y: None = None, *, cannot_link: ArrayLike | None = None) -> Self:
-        for name in ("n_clusters", "n_init", "max_iter"):
-            check_number(getattr(self, name), name, Integral, 1)
-        check_number(self.tol, "tol", Real, 0)
+        check_numbers(self.get_params())
         rows = validate_data(self, X, dtype=np.float64)
         links = check_apart(cannot_link, len(rows), "cannot_link")
         linked = np.unique(links)

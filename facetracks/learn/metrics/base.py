@@ -1,8 +1,7 @@
 """What the metrics share. Each learns a map L, `components_`; the metric is d(a, b)^2 = (a - b)' M (a - b), M = L'L."""
 
 import warnings
-from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from facetracks.learn.options import check_number
+from facetracks.learn.options import check_numbers
 from facetracks.learn.pairs import (
     UNLABELLED,
     Seed,
@@ -21,6 +20,8 @@ from facetracks.learn.pairs import (
     encode_labels,
     similar_pairs,
 )
+
+RIDGE = 1e-9  # Keeps singular scatters invertible when the user turns regularisation off.
 
 
 class Supervision(NamedTuple):
@@ -54,7 +55,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         dissimilar: ArrayLike | None = None,
     ) -> Self:
         """Learn from `y` (-1 where unlabelled) and from (m, 2) arrays of row indices; either may be left out."""
-        self._check_options()
+        check_numbers(self.get_params())
         if y is None and similar is None and dissimilar is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None; or pass pairs")
         if y is None:
@@ -112,34 +113,11 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """A map with `width` rows, or None if there is nothing to learn from."""
         raise NotImplementedError
 
-    def _check_options(self) -> None:
-        for name, value in self.get_params().items():
-            if name in _RANGES and not (value is None and name in ("n_pairs", "n_components", "n_anchors")):
-                check_number(value, name, *_RANGES[name])
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-_RANGES: dict[str, tuple[Any, ...]] = {
-    "n_pairs": (Integral, 1),
-    "n_components": (Integral, 1),
-    "n_neighbors": (Integral, 1),
-    "max_iter": (Integral, 1),
-    "tol": (Real, 0),
-    "regularization": (Real, 0),
-    "n_anchors": (Integral, 2),
-    "group_size": (Integral, 2),
-    "spread": (Real, 0),
-    "gamma": (Real, 0),
-    "t": (Real, 0, 1),
-    "push": (Real, 0, 1),
-}
-
-RIDGE = 1e-9  # Keeps singular scatters invertible when the user turns regularisation off.
 
 
 def eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

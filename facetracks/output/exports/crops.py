@@ -1,8 +1,8 @@
 """Face crops in a folder for each character, as a training set.
 
-A crop's file name ends in three codes: of what it shows, of its folder, and a seal over its path and bytes. The first
-lets a later export refile it without the video. The seal tells our own crops from whatever the user has added, edited
-or moved, with no list that a crash could leave out of step.
+A crop's file name ends in three hashes: of what it shows, of its folder, and a checksum of its path and bytes. The
+first lets a later export move it to another folder without the video. The checksum tells our own crops from files that
+the user has added, edited or moved, so no separate list can fall out of date.
 """
 
 import hashlib
@@ -20,13 +20,12 @@ from facetracks.core.errors import InputError
 from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.core.progress import Listener, Progress
 from facetracks.core.spans import joined
-from facetracks.files.atomic import replacing
+from facetracks.files.atomic import write_bytes
 from facetracks.files.containers import clock_may_jump, open_container
-from facetracks.files.tables import write_table
+from facetracks.files.tables import table_text
 from facetracks.output.exports.sources import watched_video
 from facetracks.output.exports.spelling import distinct, file_name, folded
 from facetracks.output.exports.written import Written
-from facetracks.output.result_files import csv_file
 from facetracks.store.results import EpisodeResult, Result
 from facetracks.store.stages import fingerprint
 from facetracks.vision.picture import Picture
@@ -41,7 +40,7 @@ _SEEK_SECONDS = 10.0  # Across a shorter gap, decoding on is quicker than starti
 _SAME_FRAME_SECONDS = 1e-3
 _INDEX = "index.csv"
 _COLUMNS = ("file", "name", "episode", "track", "time", "x", "y", "w", "h", "confidence", "source")
-_CROP_NAME = re.compile(r"(?P<head>.*_(?P<shows>[0-9a-f]{10})[0-9a-f]{4})(?P<seal>[0-9a-f]{6})\.jpg")
+_CROP_NAME = re.compile(r"(?P<head>.*_(?P<shows>[0-9a-f]{10})[0-9a-f]{4})(?P<checksum>[0-9a-f]{6})\.jpg")
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,9 @@ def write_crops(result: Result, progress: Listener) -> Written:
         for crop, jpeg in _pictures(episode, at_hand, written, progress):
             track, folder = crop.track, folders[crop.track.name]
             head = f"{file_name(episode.folder.name)}_{crop.time:08.2f}_{crop.shows}{fingerprint(folder)[:4]}"
-            path = root / folder / f"{head}{_seal(f'{folder}/{head}', jpeg)}.jpg"
+            path = root / folder / f"{head}{_checksum(f'{folder}/{head}', jpeg)}.jpg"
             if not path.exists():
-                with replacing(path) as partial:
-                    partial.write_bytes(jpeg)
+                write_bytes(path, jpeg)
             kept[path.name] = path.parent
             place = round(crop.time, 3), *crop.box.round(1).tolist()
             rows.append(
@@ -73,9 +71,8 @@ def write_crops(result: Result, progress: Listener) -> Written:
     for path in old:
         if path.name not in kept:
             _remove(root, path)
-    with csv_file(root / _INDEX) as file:
-        write_table(file, _COLUMNS, sorted(rows))
-    written.paths.extend([*sorted(set(kept.values())), root / _INDEX])
+    written.paths.extend(sorted(set(kept.values())))
+    written.write(root / _INDEX, table_text(_COLUMNS, sorted(rows)))
     if not rows and not written.problems:
         written.warnings.append("No face has a name, so there are no crops")
     return written
@@ -95,7 +92,7 @@ def _folders(result: Result) -> Iterator[tuple[EpisodeResult, dict[str, str]]]:
             yield episode, folders
 
 
-def _seal(place: str, jpeg: bytes) -> str:
+def _checksum(place: str, jpeg: bytes) -> str:
     return hashlib.sha256(folded(place).encode(errors="replace") + jpeg).hexdigest()[:6]
 
 
@@ -103,7 +100,7 @@ def _our_own(root: Path, path: Path) -> re.Match[str] | None:
     if not (match := _CROP_NAME.fullmatch(path.name)) or path.is_symlink() or not path.is_file():
         return None
     place = f"{path.parent.relative_to(root).as_posix()}/{match['head']}"
-    return match if _seal(place, path.read_bytes()) == match["seal"] else None
+    return match if _checksum(place, path.read_bytes()) == match["checksum"] else None
 
 
 def _remove(root: Path, path: Path) -> None:
@@ -121,7 +118,7 @@ def _choose(episode: EpisodeResult) -> Iterator[_Crop]:
         views = sorted(features.views(track.index), key=lambda view: -features.view_quality[view])
         rows = features.rows(track.index)
         times, boxes = features.time[rows], features.box[rows].astype(float)
-        # The half of a split track may have borrowed its view from the other half; then its nearest frame serves.
+        # After a split, a track's view can lie in the other half; then the nearest frame of its own is used.
         for row in sorted({int(np.abs(times - features.view_time[view]).argmin()) for view in views[:CROPS_PER_TRACK]}):
             time, box = float(times[row]), boxes[row]
             shows = fingerprint(FORMAT, episode.record.video_info.digest, time, box.tolist())[:10]

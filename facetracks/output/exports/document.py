@@ -10,7 +10,6 @@ from facetracks import __version__
 from facetracks.analysis.presence import episode_presence
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Track
-from facetracks.files.atomic import write_text
 from facetracks.output.exports.spelling import episode_file
 from facetracks.output.exports.written import Written
 from facetracks.store.results import EpisodeResult
@@ -37,8 +36,7 @@ def write_json(episode: EpisodeResult, written: Written) -> None:
         "tracks": [_track(track, features) for track in episode.tracks],
     }
     text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    write_text(path := episode_file(episode, ".json"), text + "\n")
-    written.paths.append(path)
+    written.write(episode_file(episode, ".json"), text + "\n")
 
 
 def _track(track: Track, features: EpisodeFeatures) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from facetracks.core.nouns import UNKNOWN
-from facetracks.files.atomic import write_text
 from facetracks.output.exports.spelling import episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
 from facetracks.store.corrections import Place
@@ -44,25 +43,24 @@ class ExportedFace(NamedTuple):
 
 
 def write_elan(episode: EpisodeResult, written: Written) -> None:
-    """People work in this file, so one that has changed in any way is never replaced."""
+    """Users edit this file, so one that has changed in any way is never replaced."""
     paths = (episode_file(episode, f" ({number}).eaf" if number > 1 else ".eaf") for number in count(1))
     path = next(path for path in paths if not path.exists() or _is_untouched(path))
     document = _document(episode)
     indent(document)
     text = f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(document, "unicode")}\n'
-    write_text(path, text + _seal(text.encode()))
-    written.paths.append(path)
+    written.write(path, text + _checksum(text.encode()))
     if path != (first := episode_file(episode, ".eaf")):
         written.warnings.append(f"{first} has been edited and is kept; the new export is {path.name}")
 
 
-def _seal(content: bytes) -> str:
+def _checksum(content: bytes) -> str:
     return f"<!-- {hashlib.sha256(content).hexdigest()[:16]} -->\n"
 
 
 def _is_untouched(path: Path) -> bool:
-    content, length = path.read_bytes(), len(_seal(b""))
-    return content[-length:] == _seal(content[:-length]).encode()
+    content, length = path.read_bytes(), len(_checksum(b""))
+    return content[-length:] == _checksum(content[:-length]).encode()
 
 
 class _Tiers:

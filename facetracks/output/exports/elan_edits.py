@@ -35,7 +35,7 @@ class _Found:
     owner: str  # The character whose tier it is on.
 
     def is_still(self, old: Annotation) -> bool:
-        """An id proves nothing alone: programs that number annotations afresh give it to another."""
+        """An equal id is not enough, because some programs renumber annotations when they save."""
         return self.annotation.id == old.id and old.value in (self.owner, self.annotation.value)
 
 

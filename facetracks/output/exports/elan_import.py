@@ -48,21 +48,17 @@ def import_elan(out: Result | Path | str, files: Path | str | Iterable[Path | st
             if first.name != renaming.name:
                 cause = f"names the face at {clock(first.start)} {renaming.name!r}, and {other} names it {first.name!r}"
                 raise InputError(path, cause)
-    fresh = [
-        entry
-        for entry in new.values()
-        if stored.get((entry[0].video, entry[0].places)) != (entry[0].kind, entry[0].name)
-    ]
+    fresh = [(c, renaming) for c, renaming, _ in new.values() if stored.get((c.video, c.places)) != (c.kind, c.name)]
     before = _states(result)
     if fresh:
-        corrections.add(correction for correction, _, _ in fresh)
-        imported.renamings.extend(renaming for _, renaming, _ in fresh)
+        corrections.add(correction for correction, _ in fresh)
+        imported.renamings.extend(renaming for _, renaming in fresh)
     write_results(result := load(result.out))
     return replace(imported, result=result, paths=sorted(path for path, *_ in _states(result) - before))
 
 
 def _states(result: Result) -> set[tuple[Path, int, int]]:
-    """Results that are up to date are not written again, so only the disk can say which were."""
+    """Each file's inode and time, to find those that were rewritten: up-to-date ones are left alone."""
     folders = result.out, *(episode.folder for episode in result.episodes)
     files = ((path, path.stat()) for folder in folders for path in folder.glob("[!.]*") if path.is_file())
     return {(path, status.st_ino, status.st_mtime_ns) for path, status in files}

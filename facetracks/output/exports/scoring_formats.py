@@ -5,11 +5,9 @@ import re
 import numpy as np
 
 from facetracks.analysis.presence import spans_on_screen
-from facetracks.files.atomic import write_text
-from facetracks.files.tables import write_table
+from facetracks.files.tables import table_text
 from facetracks.output.exports.spelling import distinct, episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
-from facetracks.output.result_files import csv_file
 from facetracks.store.results import EpisodeResult
 
 _READ_AS_MISSING = ("<NA>", "NA", "N/A", "n/a", "#NA", "#N/A", "NaN", "nan", "None", "NULL", "null", "")
@@ -25,8 +23,7 @@ def write_rttm(episode: EpisodeResult, written: Written) -> None:
             f"SPEAKER {recording} 1 {start / 1000:.3f} {(end - start) / 1000:.3f} <NA> <NA> {labels[name]} <NA> <NA>\n"
             for (start, end), name in sorted((milliseconds(start, end), name) for start, end, name in turns)
         )
-        write_text(path := episode_file(episode, ending), "".join(lines))
-        written.paths.append(path)
+        written.write(episode_file(episode, ending), "".join(lines))
 
 
 def _field(name: str) -> str:
@@ -44,12 +41,10 @@ def write_mot(episode: EpisodeResult, written: Written) -> None:
     if (skipped := round(features.frame_times[0] * features.fps)) > features.fps / 2:
         written.warnings.append(f"{episode.name}: frame 1 is the first that was watched, about {skipped} frames in")
     boxes = features.box[rows] + np.array([1.0, 1.0, 0.0, 0.0])
-    with csv_file(path := episode_file(episode, ".mot.txt")) as file:
-        for frame, number, (x, y, w, h) in zip(
-            frames.tolist(), features.track[rows].tolist(), boxes.tolist(), strict=True
-        ):
-            file.write(f"{frame},{number + 1},{x:.1f},{y:.1f},{w:.1f},{h:.1f},1,-1,-1,-1\n")
-    with csv_file(names := episode_file(episode, ".mot-names.csv")) as file:
-        tracks = ((track.index + 1, track.id, track.name, track.confidence) for track in episode.tracks)
-        write_table(file, ("id", "track", "name", "confidence"), tracks)
-    written.paths.extend([path, names])
+    lines = (
+        f"{frame},{number + 1},{x:.1f},{y:.1f},{w:.1f},{h:.1f},1,-1,-1,-1\n"
+        for frame, number, (x, y, w, h) in zip(frames, features.track[rows].tolist(), boxes.tolist(), strict=True)
+    )
+    written.write(episode_file(episode, ".mot.txt"), "".join(lines))
+    tracks = ((track.index + 1, track.id, track.name, track.confidence) for track in episode.tracks)
+    written.write(episode_file(episode, ".mot-names.csv"), table_text(("id", "track", "name", "confidence"), tracks))

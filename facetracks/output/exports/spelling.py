@@ -33,7 +33,7 @@ def folded(text: str) -> str:
 
 
 def distinct(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
-    """Each name's spelling. Those that would meet, in any letter case, end in digits made from the name itself."""
+    """Each name's spelling. Those that would collide, in any letter case, end in a hash of the name."""
     spelled = {name: spell(name) for name in names}
     counts = Counter(map(folded, spelled.values()))
     return {
@@ -47,6 +47,6 @@ def episode_file(episode: EpisodeResult, ending: str) -> Path:
 
 
 def milliseconds(start: float, end: float) -> tuple[int, int]:
-    """A span that begins no earlier than the video, and lasts."""
+    """A span that begins no earlier than the video, and lasts at least 1 ms."""
     first = max(0, round(start * 1000))
     return first, max(first + 1, round(end * 1000))

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import astuple, fields
 
 from facetracks.analysis.presence import CharacterPresence, ShowPresence, show_presence
-from facetracks.files.tables import write_table
+from facetracks.files.tables import table_text
 from facetracks.output.exports.written import Written
-from facetracks.output.result_files import csv_file
 from facetracks.store.results import Result
 
 _EDGE_COLUMNS = ("Source", "Target", "Type", "Weight")
@@ -20,17 +19,13 @@ def write_csv(result: Result) -> Written:
         for episode, part in present.episodes.items()
         for name, figures in part.characters.items()
     )
-    tables = {
-        "screen-time.csv": (("show", "episode", "name", *(field.name for field in fields(CharacterPresence))), times),
-        "network-frames.csv": (_EDGE_COLUMNS, _edges(shows, "seconds")),
-        "network-scenes.csv": (_EDGE_COLUMNS, _edges(shows, "scenes")),
-    }
-    for name, (header, rows) in tables.items():
-        with csv_file(result.out / name) as file:
-            write_table(file, header, rows)
+    columns = "show", "episode", "name", *(field.name for field in fields(CharacterPresence))
     sceneless = [name for name, present in shows.items() if not present.total.scenes]
-    warnings = [f"{name}: no transcript marks scenes, so none are counted" for name in sceneless]
-    return Written([result.out / name for name in tables], warnings)
+    written = Written(warnings=[f"{name}: no transcript marks scenes, so none are counted" for name in sceneless])
+    written.write(result.out / "screen-time.csv", table_text(columns, times))
+    written.write(result.out / "network-frames.csv", table_text(_EDGE_COLUMNS, _edges(shows, "seconds")))
+    written.write(result.out / "network-scenes.csv", table_text(_EDGE_COLUMNS, _edges(shows, "scenes")))
+    return written
 
 
 def _edges(shows: dict[str, ShowPresence], measure: str) -> Iterator[tuple[object, ...]]:

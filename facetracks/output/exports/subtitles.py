@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from facetracks.files.atomic import write_text
 from facetracks.output.exports.spelling import episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
 from facetracks.store.results import EpisodeResult
@@ -18,8 +17,7 @@ def write_vtt(episode: EpisodeResult, written: Written) -> None:
         f"{timing}\n{f'<v {escape(speaker, False)}>' if speaker else ''}{escape(text, False)}\n\n"
         for timing, speaker, text in _cues(episode, ".", written)
     )
-    write_text(path := episode_file(episode, ".vtt"), "WEBVTT\n\n" + "".join(cues))
-    written.paths.append(path)
+    written.write(episode_file(episode, ".vtt"), "WEBVTT\n\n" + "".join(cues))
 
 
 def write_srt(episode: EpisodeResult, written: Written) -> None:
@@ -27,8 +25,7 @@ def write_srt(episode: EpisodeResult, written: Written) -> None:
         f"{number}\n{timing}\n{_inert(f'{speaker}: {text}' if speaker else text)}\n\n"
         for number, (timing, speaker, text) in enumerate(_cues(episode, ",", written), 1)
     )
-    write_text(path := episode_file(episode, ".srt"), "".join(cues))
-    written.paths.append(path)
+    written.write(episode_file(episode, ".srt"), "".join(cues))
 
 
 def _inert(text: str) -> str:

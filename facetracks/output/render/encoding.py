@@ -1,7 +1,8 @@
 """Write stretches of any video as an MP4 that browsers play: H.264 and AAC, upright, with square pixels."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def encode(
 ) -> str:
     """Write the (start, end) `spans` one after the other; the first start becomes time 0.
 
-    `sound_stream` is the container's index, or None for no sound. `progress` hears the seconds written so far, and
+    `sound_stream` is the container's index, or None for no sound. `progress` gets the seconds written so far, and
     may raise to stop. `target` appears only once it is whole. Returns where the source is damaged, or "".
     """
     damage = ""
@@ -50,11 +51,10 @@ def encode(
     ):
         movie = _Movie(container, max_height, _FAST if fast else _QUALITY, draw, progress)
         for start, end in spans:
-            with ExitStack() as stack:
-                source = stack.enter_context(Video(video, threads=0))
-                sound = None if sound_stream is None else Soundtrack(video, sound_stream, start)
-                if sound:
-                    stack.enter_context(closing(sound))
+            with (
+                Video(video, threads=0) as source,
+                nullcontext() if sound_stream is None else closing(Soundtrack(video, sound_stream, start)) as sound,
+            ):
                 movie.append(source, sound, start, end)
                 damage = damage or source.damage or ""
         if not movie.seconds:
@@ -63,27 +63,23 @@ def encode(
     return damage
 
 
+@dataclass
 class _Movie:
-    def __init__(
-        self,
-        container: OutputContainer,
-        max_height: int | None,
-        options: dict[str, str],
-        draw: Draw | None,
-        progress: Callable[[float], None] | None,
-    ) -> None:
-        self._container, self._max_height, self._options = container, max_height, options
-        self._draw, self._progress = draw, progress
-        self.seconds = 0.0
-        self._samples = 0
-        self._tick = -1
+    _container: OutputContainer
+    _max_height: int | None
+    _options: dict[str, str]
+    _draw: Draw | None
+    _progress: Callable[[float], None] | None
+    seconds: float = 0.0
+    _samples: int = 0
+    _tick: int = -1
 
     def append(self, source: Video, sound: Soundtrack | None, start: float, end: float | None) -> None:
         shift, last = self.seconds - start, None
         for time, frame in source.frames(start, end):
             if not self._container.streams:
                 self._add_streams(source, frame, sound is not None)
-            # The first frame stands in from the very start, so that the picture has no hole.
+            # The span's first frame is shown from the span's start, so that the picture has no gap.
             self._write_frame(self._pixels(source, frame, time), self.seconds if last is None else time + shift)
             self._write_sound(sound, time + shift)
             if self._progress:

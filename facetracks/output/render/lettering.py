@@ -13,7 +13,7 @@ import numpy as np
 
 from facetracks.core.errors import InputError
 from facetracks.output.exports.spelling import one_line
-from facetracks.output.matplotlib_home import keep_matplotlib_in_cache
+from facetracks.output.plotting import keep_matplotlib_in_cache
 
 keep_matplotlib_in_cache()
 

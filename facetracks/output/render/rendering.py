@@ -17,7 +17,7 @@ from facetracks.output.render.encoding import encode
 from facetracks.output.render.lettering import Lettering
 from facetracks.store.results import EpisodeResult, Result
 
-_BRIDGE_SECONDS = 0.5  # A character lost for less than this is not cut away from. Higher: fewer cuts, more of others.
+_BRIDGE_SECONDS = 0.5  # Shorter absences of the character are kept. Higher: fewer cuts, more of other people.
 _LEAD_SECONDS = 1e-3  # Cuts fall just before a frame, so that rounding never decides whether it is in.
 _MAX_LISTED = 12
 
@@ -44,10 +44,8 @@ def render(
     result, written, lettering = result_of(out), Written(), Lettering([Path(font) for font in fonts])
     episodes = [part.name for part in result.episodes]
     episodes = episodes if episode is None else [_the_one(episode, episodes, "episode")]
-    ending, span = (
-        ".named",
-        (start or result.settings.vision.start or 0.0, end or result.settings.vision.end or math.inf),
-    )
+    vision, ending = result.settings.vision, ".named"
+    span = start or vision.start or 0.0, end or vision.end or math.inf
     if character is not None:
         character = _the_one(character, result.screen_time(), "character on screen")
         ending += f".{distinct(result.screen_time(), file_name)[character]}"

@@ -53,7 +53,7 @@ def _unbroken(blocks: Iterable[tuple[float, np.ndarray]], start: float) -> Itera
     given = 0
     for (time, block), (following, _) in pairwise(chain(blocks, [(np.inf, _SILENCE)])):
         if following < time - 1:
-            continue  # One damaged timestamp must not silence all up to the time that it claims.
+            continue  # Drop a block with a damaged timestamp, or silence would fill the gap up to it.
         gap = round((time - start) * RATE) - given
         if given and abs(gap) <= JITTER_SECONDS * RATE:
             gap = 0

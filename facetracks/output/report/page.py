@@ -16,16 +16,16 @@ STATIC = Path(__file__).with_name("static")
 MAX_PORTRAITS = 3000  # Each adds 3 KB. A track without one is still explained.
 
 
+def templates_in(folder: Path) -> Environment:
+    loader = FileSystemLoader(folder)
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    pages.filters |= {"clock": clock, "counted": counted, "base64": lambda data: base64.b64encode(data).decode()}
+    return pages
+
+
 def report_html(result: Result) -> str:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"clock": clock, "counted": counted, "base64": lambda data: base64.b64encode(data).decode()}
+    templates = templates_in(Path(__file__).with_name("templates"))
     shows = [Sections(show) for show in result.shows]
     total = max(1, sum(len(show.tracks) for show in shows))
     return templates.get_template("report.html").render(

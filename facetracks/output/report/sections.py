@@ -44,7 +44,7 @@ class Stranger:
 
 
 class Sections:
-    """Faces are rows of the show's evidence."""
+    """What the template of a show reads. A face is given as a row of the show's evidence."""
 
     def __init__(self, show: ShowResult) -> None:
         self.show = show
@@ -92,7 +92,7 @@ class Sections:
         return content | {"why": why, "portraits": pictures}
 
     def _clearest(self, rows: list[int]) -> list[int]:
-        """From as many appearances as possible."""
+        """The tracks with the clearest portraits, from as many appearances as possible."""
         naming, candidates = self.show.naming, np.array(rows, int)
         detail = np.log([len(self._portraits[row]) for row in rows])  # Dark and blurred faces make small JPEGs.
         turn = self.show.evidence.faces.traits[candidates, TURN]

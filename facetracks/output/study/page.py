@@ -1,18 +1,14 @@
 """A study as one self-contained page, with its plots also as files beside it."""
 
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
-
-from jinja2 import Environment, StrictUndefined
 
 from facetracks.analysis.ablation import AblationInput
 from facetracks.analysis.flips import Flip, ShownTrack
 from facetracks.analysis.study import ShowStudy, Study
-from facetracks.core.nouns import clock
-from facetracks.files.atomic import replacing, write_text
+from facetracks.files.atomic import write_bytes, write_text
+from facetracks.output.report.page import templates_in
 from facetracks.output.study.plots import JUDGES, show_plots
 from facetracks.output.study.toy_problem import toy_plot
 
@@ -29,18 +25,15 @@ def write_page(folder: Path, study: Study, all_inputs: Sequence[AblationInput]) 
         faces += [face for violation in show.violations[:MAX_CARDS] for face in violation.faces]
         sections.append({"show": show, "plots": plots, "flips": groups, "portraits": _portraits(inputs, faces)})
     for name, png in pictures.items():
-        with replacing(folder / f"{name}.png") as partial:
-            partial.write_bytes(png)
+        write_bytes(folder / f"{name}.png", png)
 
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"base64": lambda content: b64encode(content).decode(), "clock": clock}
-    template = environment.from_string((files("facetracks.output.study") / "page.html").read_text(encoding="utf-8"))
+    template = templates_in(Path(__file__).parent).get_template("page.html")
     page = template.render(study=study, sections=sections, toy=pictures["toy-problem"], judges=JUDGES, most=MAX_CARDS)
     write_text(folder / "index.html", page)
 
 
 def _grouped(show: ShowStudy) -> dict[tuple[str, str], list[Flip]]:
-    """Those with truth first, the broken ones before them all, and then those with a constraint to show."""
+    """By term and judge. Broken names come first, then others with truth, then those with a partner to show."""
     groups: dict[tuple[str, str], list[Flip]] = defaultdict(list)
     for flip in show.flips:
         groups[flip.term, flip.judge].append(flip)
