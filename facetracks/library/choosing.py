@@ -16,7 +16,7 @@ from facetracks.library.scanning import BITMAP_SUFFIXES, DOCUMENT_SUFFIXES
 from facetracks.library.tags import Tags, read_tags
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
 from facetracks.text import Subtitles, Transcript, matched_share, read_subtitles, read_transcript
-from facetracks.text.subtitles import BITMAP_ADVICE
+from facetracks.text.bitmaps import BITMAP_ADVICE
 
 FITTING_SHARE = 0.4  # Of words matched. True pairs match over 0.6, other episodes and languages under 0.15.
 FULL_SHARE = 0.35  # Subtitles with fewer cues than this share of others in their language are forced ones, unmarked.

@@ -8,8 +8,7 @@ from av.stream import Disposition, Stream
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
 from facetracks.files.containers import open_container
-
-BITMAP_ADVICE = "bitmap subtitles (pictures of text); convert them to SRT with an OCR tool, or find an SRT"
+from facetracks.text.bitmaps import BITMAP_ADVICE
 
 
 def read_stream(path: Path, index: int | None) -> tuple[list[Cue], list[str]]:

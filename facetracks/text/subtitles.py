@@ -1,7 +1,6 @@
 """Subtitle files and streams as cues."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pysrt
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
 from facetracks.core.text_files import read_text
-from facetracks.text.embedded import BITMAP_ADVICE, read_stream
+from facetracks.text.bitmaps import refuse_bitmaps
 from facetracks.text.words import without_markup
 
 DEFAULT_FPS = 24000 / 1001
@@ -18,7 +17,6 @@ MAX_TEXT_BYTES = 50_000_000  # A film's subtitles are 0.1 MB, or some 20 MB with
 MAX_CUE_CHARACTERS = 10_000
 
 _VIDEO_SUFFIXES = (".mkv", ".mks", ".mp4", ".m4v", ".mov", ".webm", ".avi", ".ts", ".m2ts", ".mpg", ".mpeg", ".vob")
-_BITMAP_STARTS = {".sub": b"\x00\x00\x01\xba", ".sup": b"", ".idx": b""}
 _TIME = r"(?:(\d{1,3}): ?)?(\d{1,2}): ?(\d{1,2})(?:[,.:] ?(\d{1,9}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,3}} ?>\s*{_TIME}(?:\s|$)")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->|.{0,20}-->\s*\d+:")
@@ -43,9 +41,11 @@ def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | 
     """
     path = Path(path)
     if stream is not None or path.suffix.lower() in _VIDEO_SUFFIXES:
+        from facetracks.text.embedded import read_stream  # Loads FFmpeg, which text files do not need.
+
         raw, notes = read_stream(path, stream)
     else:
-        _refuse_bitmaps(path)
+        refuse_bitmaps(path)
         text = read_text(path, max_bytes=MAX_TEXT_BYTES)
         if not text.strip():
             raise InputError(path, "is empty")
@@ -70,14 +70,6 @@ def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | 
 
 def _cues(count: int) -> str:
     return "1 cue" if count == 1 else f"{count} cues"
-
-
-def _refuse_bitmaps(path: Path) -> None:
-    start = _BITMAP_STARTS.get(path.suffix.lower())
-    if start is not None:
-        with suppress(OSError), path.open("rb") as file:  # `read_text` will report a file that cannot be opened.
-            if file.read(len(start)) == start:
-                raise InputError(path, f"holds {BITMAP_ADVICE}")
 
 
 def _read_srt_or_vtt(lines: list[str]) -> tuple[list[Cue], list[str]]:
