@@ -3,8 +3,8 @@
 Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--labelled-only --save FILE]
 
 RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts, with
-corrupted labels and with a narrator. The search changes one weight at a time, from the values in GRID, and keeps a step only if it gains
-clearly: the truth is small, and this holds each weight near its start.
+corrupted labels and with a narrator. The search changes one weight at a time, from the values in GRID, and keeps a
+step only if it gains clearly: the truth is small, and this holds each weight near its start.
 """
 
 import argparse
@@ -16,8 +16,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from benchmarks.narrator import with_narrator
 from fitting import NOT_A_FACE, KnownShow, known_shows
+from narrator_case import with_narrator
 from threadpoolctl import threadpool_limits
 
 from facetracks.analysis.ablation import LABELLED_ONLY, corrupt_labels, variant

@@ -1,6 +1,6 @@
 """Wrong names when a quarter of the lines go, unmarked, to a narrator who is never seen.
 
-Usage: python pipelines/benchmarks/narrator.py DATA RUNS [SEEDS]
+Usage: python pipelines/narrator_case.py DATA RUNS [SEEDS]
 
 RUNS holds finished runs of DATA/drama and DATA/sitcom. Shares are of the truth's samples, as in `evaluate`.
 """
