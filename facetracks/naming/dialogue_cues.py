@@ -1,0 +1,153 @@
+"""The names that a show's dialogue says, who might own each, and the cues for and against."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from facetracks.naming.dialogue_forms import join_forms, spelling
+from facetracks.naming.dialogue_turns import MentionModel
+from facetracks.text.mentions import CALLS, Form, Kind, Mention, Mentions
+
+REPEAT_LINES = 4  # A name said again within so many lines is heard by the same people, and adds little.
+LINES_FOR_EACH_CALL = 15  # Few people are called by name more often than this.
+
+Key = TypeVar("Key")
+
+_FAMILIES = {
+    "own name": (Kind.OWN_NAME,),
+    "calls": CALLS,
+    "other mentions": (Kind.PRESENTED, Kind.ECHO, Kind.THIRD_PERSON),
+    "unclear mentions": (Kind.UNCLEAR,),
+}
+
+
+@dataclass(frozen=True)
+class Name:
+    """One name, in all its forms."""
+
+    written: str
+    is_listed: bool
+    forms: list[Form]
+    mentions: list[Mention]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """One row for each name and each speaker who is heard near it."""
+
+    names: list[Name]
+    name: np.ndarray
+    speaker: np.ndarray
+    cues: dict[str, np.ndarray]  # Of the name being this speaker's, and not nobody's.
+    first_name_cues: dict[str, np.ndarray]  # They count as well if the speaker has no other name.
+
+
+@dataclass(frozen=True)
+class _Said:
+    """Groups of mentions as arrays."""
+
+    group: np.ndarray
+    line: np.ndarray
+    kind: np.ndarray
+    weight: np.ndarray
+
+    @classmethod
+    def of(cls, groups: Sequence[Sequence[Mention]]) -> "_Said":
+        rows = [(number, mention.line, mention.kind) for number, group in enumerate(groups) for mention in group]
+        group, line, kind = np.array(rows, dtype=int).reshape(-1, 3).T
+        place = (2 * group + np.isin(kind, CALLS)) * (line.max(initial=0) + REPEAT_LINES + 1) + line
+        ordered = np.sort(place)
+        repeats = np.searchsorted(ordered, place + REPEAT_LINES, "right") - np.searchsorted(
+            ordered, place - REPEAT_LINES
+        )
+        return cls(group, line, kind, repeats**-0.5)
+
+
+def find_candidates(mentions: Mentions, model: MentionModel) -> Candidates | None:
+    """None if no name is said near any speaker."""
+    lines = model.turns.spoken.sum(axis=0)
+    share = lines / lines.sum()
+    names = _names(mentions, model, share)
+    said = _Said.of([name.mentions for name in names])
+    name, speaker = pairs = model.candidates(said.group, said.line)
+    if not len(name):
+        return None
+
+    cues = {"constant": np.ones(len(name)), "share of the lines": np.log(share[speaker])}
+    counts = {}
+    for family, kinds in _FAMILIES.items():
+        weight = said.weight * np.isin(said.kind, kinds)
+        evidence = model.evidence(said.group, said.line, said.kind, weight, pairs)
+        counts[family] = np.bincount(said.group, weight)[name]
+        cues[f"{family}: how many"] = np.log1p(counts[family])
+        # Mentions are not independent, so their evidence grows more slowly than their number.
+        cues[f"{family}: fit to the turns"] = evidence / (1 + counts[family]) ** 0.25
+    cues["ever called"] = np.minimum(counts["calls"], 1)
+    expected_calls = 1 + lines[speaker] / LINES_FOR_EACH_CALL
+    cues["called too often for so few lines"] = np.maximum(np.log((1 + counts["calls"]) / expected_calls), 0)
+    cues["called by the name's title"] = _title_evidence(names, mentions, model, share, pairs)
+
+    traits = [_traits(entry, mentions) for entry in names]
+    cues |= {trait: np.array([row[trait] for row in traits])[name] for trait in traits[0]}
+    first = {"first name": np.ones(len(lines)), "first name: lines spoken": np.log(lines)}
+    return Candidates(names, name, speaker, cues, first)
+
+
+def _names(mentions: Mentions, model: MentionModel, share: np.ndarray) -> list[Name]:
+    by_form = defaultdict(list)
+    for mention in mentions.found:
+        if mention.form:
+            by_form[mention.form].append(mention)
+    names = []
+    for forms in join_forms(_evidence_by_speaker(by_form, model), mentions.listed, share):
+        listed = next((mentions.listed[form] for form in forms if form in mentions.listed), "")
+        written = listed or spelling({form: Counter(m.written for m in by_form[form]) for form in forms})
+        said = [mention for form in forms for mention in by_form[form]]
+        if listed or 2 * sum(mention.like_a_thing or mention.like_a_place for mention in said) <= len(said):
+            names.append(Name(written, bool(listed), forms, said))
+    return names
+
+
+def _evidence_by_speaker(groups: dict[Key, list[Mention]], model: MentionModel) -> dict[Key, dict[int, float]]:
+    said = _Said.of(list(groups.values()))
+    group, speaker = pairs = model.candidates(said.group, said.line)
+    found: list[dict[int, float]] = [{} for _ in groups]
+    if len(group):
+        evidence = model.evidence(said.group, said.line, said.kind, said.weight, pairs)
+        evidence /= (1 + np.bincount(said.group, said.weight)[group]) ** 0.25
+        for number, who, value in zip(group.tolist(), speaker.tolist(), evidence.tolist(), strict=True):
+            found[number][who] = value
+    return dict(zip(groups, found, strict=True))
+
+
+def _title_evidence(
+    names: list[Name], mentions: Mentions, model: MentionModel, share: np.ndarray, pairs: tuple[np.ndarray, ...]
+) -> np.ndarray:
+    """Whoever answers to "Captain" is more likely to be Captain Reed, though there may be another captain."""
+    calls = defaultdict(list)
+    for mention in mentions.found:
+        if not mention.form:
+            calls[mention.title].append(mention)
+    lifts = {}
+    for title, evidence in _evidence_by_speaker(calls, model).items():
+        values = np.array(list(evidence.values()))
+        total = np.logaddexp.reduce(values + np.log(share[list(evidence)]), initial=-1.0)
+        lifts[title] = dict(zip(evidence, np.exp(values - total).tolist(), strict=True))
+    titles = [Counter(m.title for m in name.mentions if m.title in lifts).most_common(1) for name in names]
+    lift = [lifts[titles[n][0][0]].get(s, 0) if titles[n] else 1 for n, s in zip(*pairs, strict=True)]
+    return np.log((1 + np.array(lift)) / 2)
+
+
+def _traits(name: Name, mentions: Mentions) -> dict[str, float]:
+    """What tells a person's name from other words with a capital."""
+    said, unlisted = name.mentions, not name.is_listed
+    return {
+        "in the cast list": name.is_listed,
+        "with a title": any(mention.title for mention in said),
+        "used like a thing or place": unlisted * sum(m.like_a_thing or m.like_a_place for m in said) / len(said),
+        "a common word": unlisted * min(mentions.lower_case_share.get("".join(form), 0) for form in name.forms),
+        "never one word": unlisted and all(len(form) > 1 for form in name.forms),
+    }

@@ -1,0 +1,109 @@
+"""Shows with anonymous speakers and their true names, for pipelines/fit_dialogue_names.py."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from facetracks import text
+from facetracks.core.nouns import Speech
+from facetracks.files.tables import read_table
+from facetracks.text import english
+from facetracks.text.names import name_key
+from facetracks.text.words import plain_words
+
+MOVED_TURNS = 0.1
+SECONDS_PER_WORD = 0.35
+SCENE_BREAK_SECONDS = 4.0
+
+
+@dataclass(frozen=True)
+class Season:
+    show: str
+    episodes: dict[str, list[Speech]]
+    truth: dict[str, frozenset[str]]  # The words that count as each speaker's name. Others are not scored.
+
+    def singly(self) -> list["Season"]:
+        return [replace(self, episodes={name: lines}) for name, lines in self.episodes.items()]
+
+    def in_parts(self, count: int) -> list["Season"]:
+        names = list(self.episodes)
+        parts = (names[start : start + count] for start in range(0, len(names) - count + 1, count))
+        return [replace(self, episodes={name: self.episodes[name] for name in part}) for part in parts]
+
+    def lines_spoken(self) -> Counter[str]:
+        return Counter(line.speaker for lines in self.episodes.values() for line in lines if line.speaker in self.truth)
+
+    def cast_list(self) -> text.CastList:
+        """What a user would list: everybody with a name, under all their names."""
+        owners = Counter(word for words in self.truth.values() for word in words)
+        own = [sorted(word for word in words if owners[word] == 1) for words in self.truth.values()]
+        return text.CastList({word: words[0] for words in own for word in words})
+
+
+def read_diarised(folder: Path) -> Season:
+    table = read_table(folder / "truth.csv", ("speaker", "names"))
+    names = zip(table.text("speaker"), table.text("names"), strict=True)
+    episodes = {path.stem: text.read_speech(path) for path in sorted(folder.glob("e*.csv"))}
+    return Season(folder.name, episodes, {speaker: frozenset(words.split()) for speaker, words in names if words})
+
+
+def read_transcribed(folder: Path) -> list[Season]:
+    """The transcripts of each show, a sentence to a line, with a tenth of the turns moved as a diariser would."""
+    shows: dict[str, dict[str, list[Speech]]] = defaultdict(dict)
+    for path in sorted(folder.glob("*/transcript.*")):
+        if len(path.suffixes) == 1:
+            shows[re.sub(r"-s\d+e\d+$", "", path.parent.name)][path.parent.name] = _timed(text.read_transcript(path))
+    seasons = []
+    for show, episodes in shows.items():
+        episodes, _ = text.unify_speakers(episodes)
+        named = {line.speaker for lines in episodes.values() for line in lines if line.kind in ("character", "voice")}
+        said = {word for lines in episodes.values() for line in lines for word in plain_words(line.text)}
+        words = {name: {*plain_words(name), name_key(name)} - english.NEVER_NAMES for name in named}
+        truth = {name: frozenset(words[name]) for name in sorted(named) if words[name] & said}
+        seasons.append(Season(show, {name: _misdiarised(lines, name) for name, lines in episodes.items()}, truth))
+    return seasons
+
+
+def _timed(transcript: text.Transcript) -> list[Speech]:
+    lines: list[Speech] = []
+    for turn in transcript.turns:
+        for sentence in re.split(r"(?<=\w{4}[.!?])\s+", turn.text):
+            start = lines[-1].end + (SCENE_BREAK_SECONDS if lines[-1].scene != turn.scene else 0.2) if lines else 0.0
+            end = start + SECONDS_PER_WORD * (1 + len(sentence.split()))
+            lines.append(Speech(start, end, turn.speaker, sentence, turn.kind, turn.scene))
+    return lines
+
+
+def _misdiarised(lines: list[Speech], seed: str) -> list[Speech]:
+    chance = random.Random(seed)
+    turns = [list(turn) for _, turn in groupby(lines, lambda line: line.speaker)]
+    moved = []
+    for number, turn in enumerate(turns):
+        speaker = turn[0].speaker
+        others = [near[0].speaker for near in turns[max(number - 5, 0) : number + 6] if near[0].speaker != speaker]
+        if others and chance.random() < MOVED_TURNS:
+            speaker = chance.choice(others)
+        moved += [replace(line, speaker=speaker) for line in turn]
+    return moved
+
+
+def with_gaps(season: Season, share: float = 0.08) -> Season:
+    """Some lines have no speaker, as when a voice is not recognised."""
+    chance = random.Random(season.show)
+    episodes = {
+        name: [replace(line, speaker="") if chance.random() < share else line for line in lines]
+        for name, lines in season.episodes.items()
+    }
+    return replace(season, episodes=episodes)
+
+
+def as_bare_words(season: Season) -> Season:
+    """No capitals and no punctuation: about as little as the model can read in a language that it does not know."""
+    episodes = {
+        name: [replace(line, text=" ".join(re.findall(r"[\w']+", line.text.lower()))) for line in lines]
+        for name, lines in season.episodes.items()
+    }
+    return replace(season, episodes=episodes)
