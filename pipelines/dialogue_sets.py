@@ -11,6 +11,7 @@ from facetracks import text
 from facetracks.core.nouns import Speech
 from facetracks.files.tables import read_table
 from facetracks.text import english
+from facetracks.text.mentions import Form, find_mentions
 from facetracks.text.names import name_key
 from facetracks.text.words import plain_words
 
@@ -22,24 +23,21 @@ SCENE_BREAK_SECONDS = 4.0
 @dataclass(frozen=True)
 class Season:
     show: str
+    has_all_names: bool  # A transcript's labels lack surnames and nicknames, which then look like nobody's.
     episodes: dict[str, list[Speech]]
     truth: dict[str, frozenset[str]]  # The words that count as each speaker's name. Others are not scored.
 
     def singly(self) -> list["Season"]:
         return [replace(self, episodes={name: lines}) for name, lines in self.episodes.items()]
 
-    def in_parts(self, count: int) -> list["Season"]:
-        names = list(self.episodes)
-        parts = (names[start : start + count] for start in range(0, len(names) - count + 1, count))
-        return [replace(self, episodes={name: self.episodes[name] for name in part}) for part in parts]
-
     def lines_spoken(self) -> Counter[str]:
         return Counter(line.speaker for lines in self.episodes.values() for line in lines if line.speaker in self.truth)
 
-    def cast_list(self) -> text.CastList:
-        """What a user would list: everybody with a name, under all their names."""
-        owners = Counter(word for words in self.truth.values() for word in words)
-        own = [sorted(word for word in words if owners[word] == 1) for words in self.truth.values()]
+    def cast_list(self, min_lines: int = 0) -> text.CastList:
+        """What a user would list: the speakers with so many lines, under all their names."""
+        owners, lines = Counter(word for words in self.truth.values() for word in words), self.lines_spoken()
+        listed = [sorted(words) for speaker, words in self.truth.items() if lines[speaker] >= min_lines]
+        own = [[word for word in words if owners[word] == 1] for words in listed]
         return text.CastList({word: words[0] for words in own for word in words})
 
 
@@ -47,7 +45,8 @@ def read_diarised(folder: Path) -> Season:
     table = read_table(folder / "truth.csv", ("speaker", "names"))
     names = zip(table.text("speaker"), table.text("names"), strict=True)
     episodes = {path.stem: text.read_speech(path) for path in sorted(folder.glob("e*.csv"))}
-    return Season(folder.name, episodes, {speaker: frozenset(words.split()) for speaker, words in names if words})
+    truth = {speaker: frozenset(words.split()) for speaker, words in names if words}
+    return Season(folder.name, True, episodes, truth)
 
 
 def read_transcribed(folder: Path) -> list[Season]:
@@ -62,9 +61,20 @@ def read_transcribed(folder: Path) -> list[Season]:
         named = {line.speaker for lines in episodes.values() for line in lines if line.kind in ("character", "voice")}
         said = {word for lines in episodes.values() for line in lines for word in plain_words(line.text)}
         words = {name: {*plain_words(name), name_key(name)} - english.NEVER_NAMES for name in named}
-        truth = {name: frozenset(words[name]) for name in sorted(named) if words[name] & said}
-        seasons.append(Season(show, {name: _misdiarised(lines, name) for name, lines in episodes.items()}, truth))
+        forms = {m.form for m in find_mentions(([line.text for line in e] for e in episodes.values()), {}).found}
+        truth = {name: _with_other_forms(words[name], forms) for name in sorted(named) if words[name] & said}
+        misdiarised = {name: _misdiarised(lines, name) for name, lines in episodes.items()}
+        seasons.append(Season(show, False, misdiarised, truth))
     return seasons
+
+
+def _with_other_forms(words: set[str], forms: set[Form]) -> frozenset[str]:
+    """A transcript's label has one form of a name. Add its short forms, and the unshared other half of a full name."""
+    full = [form for form in forms if len(form) == 2]
+    uses = Counter(word for form in full for word in form)
+    halves = {word for form in full if words.intersection(form) for word in form if uses[word] == 1}
+    short = {word[:letters] for word in words for letters in range(3, len(word)) if (word[:letters],) in forms}
+    return frozenset(words | halves | short)
 
 
 def _timed(transcript: text.Transcript) -> list[Speech]:

@@ -15,20 +15,24 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from facetracks.core.arrays import best_in_group
 from facetracks.naming import dialogue_weights
-from facetracks.naming.dialogue import MIN_CONFIDENCE, Show, Weights, decide, joint_log_odds, read_show
+from facetracks.naming.dialogue import MIN_CONFIDENCE, Show, Weights, calibration_terms, decide, joint_log_odds, read_show
 from facetracks.naming.dialogue_cues import Candidates, find_candidates
 from facetracks.naming.dialogue_turns import ROLES, MentionModel
 from facetracks.text import CastList
 from facetracks.text.mentions import Kind
+from facetracks.text.names import name_key
 from facetracks.text.words import plain_words
 from pipelines.dialogue_sets import Season, as_bare_words, read_diarised, read_transcribed, with_gaps
 
 ROLE_DECAY = 3.0  # Higher trusts the rarer kinds of mention less.
-CUE_DECAY = 1.0
+CUE_DECAY = 0.3
+MAIN_CAST_LINES = 30
 BANDS = (0.3, 0.5, 0.7, MIN_CONFIDENCE, 0.95)
+AS_IT_IS, GAPS, BARE = "as it is", "lines without a speaker", "cast list, bare words"
 HEADER = '"""The weights that name speakers from dialogue. Written by pipelines/fit_dialogue_names.py."""\n'
 
 
@@ -39,17 +43,21 @@ class Example:
     size: str
     show: Show
 
+    @property
+    def has_cast_list(self) -> bool:
+        return bool(self.show.cast_list.names)
+
     def is_right(self, speaker: str, name: str) -> bool:
-        return not self.season.truth.get(speaker, frozenset()).isdisjoint([*plain_words(name), "".join(plain_words(name))])
+        return not self.season.truth[speaker].isdisjoint([*plain_words(name), name_key(name)])
 
 
 def examples_of(season: Season) -> list[Example]:
-    """The season whole and in parts, as it is and with less: one set of weights must serve them all."""
+    """The season whole and in parts, as it is and with less."""
     variants = {
-        "as it is": (season, CastList()),
-        "lines without a speaker": (with_gaps(season), CastList()),
-        "cast list": (season, season.cast_list()),
-        "cast list, bare words": (as_bare_words(season), season.cast_list()),
+        AS_IT_IS: (season, CastList()),
+        GAPS: (with_gaps(season), CastList()),
+        "main cast listed": (season, season.cast_list(MAIN_CAST_LINES)),
+        BARE: (as_bare_words(season), season.cast_list()),
     }
     examples = []
     for variant, (whole, cast_list) in variants.items():
@@ -63,8 +71,8 @@ def examples_of(season: Season) -> list[Example]:
 
 def fit_roles(examples: list[Example]) -> np.ndarray:
     """For each kind of mention, the weights under which the mentions of the speakers' true names are likeliest."""
-    seasons = [e for e in examples if e.size == "season" and e.variant in ("lines without a speaker", "cast list, bare words")]
-    return np.array([_fit_kind([e for e in seasons if (kind == Kind.UNCLEAR) == ("bare" in e.variant)], kind) for kind in Kind])
+    seasons = {variant: [e for e in examples if (e.size, e.variant) == ("season", variant)] for variant in (GAPS, BARE)}
+    return np.array([_fit_kind(seasons[BARE if kind == Kind.UNCLEAR else GAPS], kind) for kind in Kind])
 
 
 def _fit_kind(examples: list[Example], kind: Kind) -> np.ndarray:
@@ -132,23 +140,29 @@ def fit_cues(labelled: list[tuple[Candidates, np.ndarray]]) -> dict[str, float]:
     return dict(zip(cues, found.x.round(2).tolist(), strict=True))
 
 
-def fit_calibration(labelled: list[tuple[Candidates, np.ndarray]], cues: dict[str, float]) -> tuple[float, float]:
-    """Belief propagation is only approximate, so its log-odds are scaled to what the truth bears out."""
-    odds = [
-        joint_log_odds(c, cues, np.zeros(len(c.names), bool), np.zeros(c.speaker.max() + 1, bool)) for c, _ in labelled
-    ]
-    log_odds, right = np.concatenate(odds), np.concatenate([is_true for _, is_true in labelled])
-    log_odds, sign = log_odds[log_odds > -2], 1 - 2 * right[log_odds > -2]
-    slope, offset = minimize(lambda x: np.logaddexp(0, sign * (x[0] * log_odds + x[1])).mean(), (1, 0)).x.round(2)
-    return float(slope), float(offset)
+def fit_calibration(labelled: list[tuple[Candidates, np.ndarray]], cues: dict[str, float]) -> tuple[float, ...]:
+    """On each speaker's likeliest name, since that is the one that is shown."""
+    terms, right = [], []
+    for candidates, is_true in labelled:
+        none_taken, none_named = np.zeros(len(candidates.names), bool), np.zeros(candidates.speaker.max() + 1, bool)
+        log_odds = joint_log_odds(candidates, cues, none_taken, none_named)
+        best = best_in_group(log_odds, candidates.speaker)
+        terms.append(calibration_terms(candidates, log_odds)[best])
+        right.append(is_true[best])
+    found = LogisticRegression(fit_intercept=False).fit(np.concatenate(terms), np.concatenate(right))
+    return tuple(found.coef_[0].round(2).tolist())
 
 
-def fit(examples: list[Example]) -> Weights:
-    roles = fit_roles(examples)
-    found = [(e, find_candidates(e.show.mentions, MentionModel.of(e.show.turns, roles))) for e in examples]
-    labelled = [(candidates, label(example, candidates)) for example, candidates in found if candidates]
-    cues = fit_cues(labelled)
-    return Weights(roles, cues, fit_calibration(labelled, cues))
+def fit(examples: list[Example]) -> list[Weights]:
+    """The weights without a cast list, and with one."""
+    roles, fits = fit_roles(examples), []
+    for with_cast_list in (False, True):
+        alike = [e for e in examples if e.season.has_all_names and e.has_cast_list == with_cast_list]
+        found = [(e, find_candidates(e.show.mentions, MentionModel.of(e.show.turns, roles))) for e in alike]
+        labelled = [(candidates, label(example, candidates)) for example, candidates in found if candidates]
+        cues = fit_cues(labelled)
+        fits.append(Weights(roles, cues, fit_calibration(labelled, cues)))
+    return fits
 
 
 def judge(example: Example, weights: Weights) -> np.ndarray:
@@ -163,17 +177,17 @@ def judge(example: Example, weights: Weights) -> np.ndarray:
     return np.array(rows).reshape(-1, 4)
 
 
-def report(examples: list[Example], diarised: list[Example]) -> None:
+def report(examples: list[Example]) -> None:
     shows = dict.fromkeys(example.season.show for example in examples)
     fits = {held: fit([e for e in examples if e.season.show != held]) for held in shows}
     scores, all_names = defaultdict(list), []
     for example in examples:
-        _, accepted, right, share = (judged := judge(example, fits[example.season.show])).T
-        source = "dialogue" if any(example is other for other in diarised) else "text"
+        _, accepted, right, share = (judged := judge(example, fits[example.season.show][example.has_cast_list])).T
+        source = "dialogue" if example.season.has_all_names else "text"
         scores[example.variant, example.size, source, example.season.show].append(
             (100 * share @ (accepted * right), 100 * share @ (accepted * (1 - right)))
         )
-        if example.variant == "as it is":
+        if example.variant == AS_IT_IS:
             all_names.append(judged)
     print("Leaving one show out: right / wrong, in per cent of lines")
     for (variant, size, source, show), values in sorted(scores.items()):
@@ -183,12 +197,16 @@ def report(examples: list[Example], diarised: list[Example]) -> None:
     print("confidence: share right  ", "   ".join(f"{confidence[b].mean():.2f}: {right[b].mean():.2f}" for b in bands))
 
 
-def write(weights: Weights) -> None:
+def write(plain: Weights, listed: Weights) -> None:
     columns = "".join(f"#   {role}\n" for role in (*ROLES, "log-odds that a mention falls in any episode"))
-    roles = "".join(f'    "{kind.name}": {tuple(weights.roles[kind].tolist())},\n' for kind in Kind)
-    cues = "".join(f'    "{cue}": {weight},\n' for cue, weight in weights.cues.items())
-    source = f"{HEADER}\n# For each kind of mention:\n{columns}ROLES = {{\n{roles}}}\nCUES = {{\n{cues}}}\n"
-    Path(dialogue_weights.__file__).write_text(f"{source}CALIBRATION = {weights.calibration}\n", encoding="utf-8")
+    roles = "".join(f'    "{kind.name}": {tuple(plain.roles[kind].tolist())},\n' for kind in Kind)
+    cues = "".join(f'    "{cue}": {(weight, listed.cues[cue])},\n' for cue, weight in plain.cues.items())
+    source = (
+        f"{HEADER}\n# For each kind of mention:\n{columns}ROLES = {{\n{roles}}}\n"
+        f"# Without a cast list, and with one.\nCUES = {{\n{cues}}}\n"
+        f"CALIBRATION = {(plain.calibration, listed.calibration)}\n"
+    )
+    Path(dialogue_weights.__file__).write_text(source, encoding="utf-8")
 
 
 def main() -> None:
@@ -197,11 +215,11 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the package's weights by a fit to all shows")
     arguments = parser.parse_args()
     folders = sorted(path.parent for path in arguments.data.glob("dialogue/*/truth.csv"))
-    diarised = [example for folder in folders for example in examples_of(read_diarised(folder))]
-    examples = diarised + [e for season in read_transcribed(arguments.data / "text") for e in examples_of(season)]
-    report(examples, diarised)
+    seasons = [*map(read_diarised, folders), *read_transcribed(arguments.data / "text")]
+    examples = [example for season in seasons for example in examples_of(season)]
+    report(examples)
     if arguments.write:
-        write(fit(examples))
+        write(*fit(examples))
 
 
 if __name__ == "__main__":

@@ -31,12 +31,16 @@ class SpeakerName:
 class Weights:
     roles: np.ndarray  # One row for each kind of mention, as `Turns.log_ratios` takes it.
     cues: Mapping[str, float]
-    calibration: tuple[float, float]  # The slope and offset of the log-odds.
+    calibration: tuple[float, ...]  # For `calibration_terms`.
 
 
-FITTED = Weights(
-    np.array([dialogue_weights.ROLES[kind.name] for kind in Kind]), dialogue_weights.CUES, dialogue_weights.CALIBRATION
-)
+def fitted_weights(with_cast_list: bool) -> Weights:
+    """A cast list changes what the cues mean: a name in it is surely somebody's."""
+    return Weights(
+        np.array([dialogue_weights.ROLES[kind.name] for kind in Kind]),
+        {cue: weights[with_cast_list] for cue, weights in dialogue_weights.CUES.items()},
+        dialogue_weights.CALIBRATION[with_cast_list],
+    )
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def name_speakers(
     have one: they get no entry, and nobody else gets their names. If `cast_list` has names, others are only suggested.
     """
     show = read_show(episodes, cast_list or CastList(), known or {})
-    return decide(show, FITTED, min_confidence) if show else {}
+    return decide(show, fitted_weights(bool(show.cast_list.names)), min_confidence) if show else {}
 
 
 def read_show(episodes: Mapping[str, Sequence[Speech]], cast_list: CastList, known: Mapping[str, str]) -> Show | None:
@@ -87,8 +91,8 @@ def decide(show: Show, weights: Weights, min_confidence: float) -> dict[str, Spe
     taken = {name_key(show.cast_list.resolve(name) or name) for name in show.known.values()}
     is_taken = np.array([name_key(name.written) in taken for name in names])
     has_name = np.array([speaker in show.known for speaker in speakers])
-    slope, offset = weights.calibration
-    confidence = expit(slope * joint_log_odds(candidates, weights.cues, is_taken, has_name) + offset)
+    log_odds = joint_log_odds(candidates, weights.cues, is_taken, has_name)
+    confidence = expit(calibration_terms(candidates, log_odds) @ weights.calibration)
 
     def rank(row: int) -> tuple[bool, int, float]:
         """Of several sure names, the one that is said most is the real one."""
@@ -127,6 +131,11 @@ def joint_log_odds(
         has_no_other = np.exp(np.minimum(surprise - np.bincount(speaker, surprise)[speaker], 0))
         from_speaker = (from_speaker - np.log1p(has_no_other * np.expm1(-bonus))) / 2  # Damped, or it may swing.
     return _log_odds_within(score + from_speaker, name)
+
+
+def calibration_terms(candidates: Candidates, log_odds: np.ndarray) -> np.ndarray:
+    """Belief propagation is only approximate, so the confidence is a fitted logistic function of these."""
+    return np.stack([log_odds, candidates.cues["share of the lines"], np.ones_like(log_odds)], axis=1)
 
 
 def _log_odds_within(score: np.ndarray, name: np.ndarray) -> np.ndarray:

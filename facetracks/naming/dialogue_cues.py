@@ -7,19 +7,23 @@ from typing import TypeVar
 
 import numpy as np
 
-from facetracks.naming.dialogue_forms import join_forms, spelling
+from facetracks.naming.dialogue_forms import Titled, join_forms, spelling
 from facetracks.naming.dialogue_turns import MentionModel
 from facetracks.text.mentions import CALLS, Form, Kind, Mention, Mentions
 
 REPEAT_LINES = 4  # A name said again within so many lines is heard by the same people, and adds little.
-LINES_FOR_EACH_CALL = 15  # Few people are called by name more often than this.
+# Mentions are not independent: n of them count as n ** (1 - discount), within a few lines and over the show.
+REPEAT_DISCOUNT, SHOW_DISCOUNT = 0.5, 0.25
+STRONG_FIT = 3.0  # Log-odds above this have a weight of their own.
+FITTED_LINES = (200, 5000)  # The lengths of show that the weights have seen.
 
 Key = TypeVar("Key")
 
 _FAMILIES = {
     "own name": (Kind.OWN_NAME,),
+    "presented": (Kind.PRESENTED,),
     "calls": CALLS,
-    "other mentions": (Kind.PRESENTED, Kind.ECHO, Kind.THIRD_PERSON),
+    "third person": (Kind.THIRD_PERSON,),
     "unclear mentions": (Kind.UNCLEAR,),
 }
 
@@ -63,7 +67,7 @@ class _Said:
         repeats = np.searchsorted(ordered, place + REPEAT_LINES, "right") - np.searchsorted(
             ordered, place - REPEAT_LINES
         )
-        return cls(group, line, kind, repeats**-0.5)
+        return cls(group, line, kind, repeats**-REPEAT_DISCOUNT)
 
 
 def find_candidates(mentions: Mentions, model: MentionModel) -> Candidates | None:
@@ -83,14 +87,17 @@ def find_candidates(mentions: Mentions, model: MentionModel) -> Candidates | Non
         evidence = model.evidence(said.group, said.line, said.kind, weight, pairs)
         counts[family] = np.bincount(said.group, weight)[name]
         cues[f"{family}: how many"] = np.log1p(counts[family])
-        # Mentions are not independent, so their evidence grows more slowly than their number.
-        cues[f"{family}: fit to the turns"] = evidence / (1 + counts[family]) ** 0.25
-    cues["ever called"] = np.minimum(counts["calls"], 1)
-    expected_calls = 1 + lines[speaker] / LINES_FOR_EACH_CALL
-    cues["called too often for so few lines"] = np.maximum(np.log((1 + counts["calls"]) / expected_calls), 0)
+        cues[f"{family}: fit to the turns"] = evidence / (1 + counts[family]) ** SHOW_DISCOUNT
+    cues |= {
+        "third person: misfit": np.minimum(cues["third person: fit to the turns"], 0),
+        "calls: fit beyond doubt": np.maximum(cues["calls: fit to the turns"] - STRONG_FIT, 0),
+        "calls: root of how many": np.sqrt(counts["calls"]),
+        "calls: how many, by share of the lines": cues["calls: how many"] * cues["share of the lines"],
+        "length of the show": np.full(len(name), np.log(np.clip(lines.sum(), *FITTED_LINES) / FITTED_LINES[0])),
+    }
     cues["called by the name's title"] = _title_evidence(names, mentions, model, share, pairs)
 
-    traits = [_traits(entry, mentions) for entry in names]
+    traits = [_traits(entry, mentions, model.turns.line_speaker) for entry in names]
     cues |= {trait: np.array([row[trait] for row in traits])[name] for trait in traits[0]}
     first = {"first name": np.ones(len(lines)), "first name: lines spoken": np.log(lines)}
     return Candidates(names, name, speaker, cues, first)
@@ -100,14 +107,17 @@ def _names(mentions: Mentions, model: MentionModel, share: np.ndarray) -> list[N
     by_form = defaultdict(list)
     for mention in mentions.found:
         if mention.form:
-            by_form[mention.form].append(mention)
+            by_form[Titled(mention.title, mention.form)].append(mention)
     names = []
-    for forms in join_forms(_evidence_by_speaker(by_form, model), mentions.listed, share):
+    commonest_first = dict(sorted(by_form.items(), key=lambda item: -len(item[1])))
+    for group in join_forms(_evidence_by_speaker(commonest_first, model), mentions.listed, share):
+        said = [mention for key in group for mention in by_form[key]]
+        forms: dict[Form, Counter[str]] = defaultdict(Counter)
+        for mention in said:
+            forms[mention.form][mention.written] += 1
         listed = next((mentions.listed[form] for form in forms if form in mentions.listed), "")
-        written = listed or spelling({form: Counter(m.written for m in by_form[form]) for form in forms})
-        said = [mention for form in forms for mention in by_form[form]]
         if listed or 2 * sum(mention.like_a_thing or mention.like_a_place for mention in said) <= len(said):
-            names.append(Name(written, bool(listed), forms, said))
+            names.append(Name(listed or spelling(forms), bool(listed), list(forms), said))
     return names
 
 
@@ -117,7 +127,7 @@ def _evidence_by_speaker(groups: dict[Key, list[Mention]], model: MentionModel) 
     found: list[dict[int, float]] = [{} for _ in groups]
     if len(group):
         evidence = model.evidence(said.group, said.line, said.kind, said.weight, pairs)
-        evidence /= (1 + np.bincount(said.group, said.weight)[group]) ** 0.25
+        evidence /= (1 + np.bincount(said.group, said.weight)[group]) ** SHOW_DISCOUNT
         for number, who, value in zip(group.tolist(), speaker.tolist(), evidence.tolist(), strict=True):
             found[number][who] = value
     return dict(zip(groups, found, strict=True))
@@ -141,10 +151,11 @@ def _title_evidence(
     return np.log((1 + np.array(lift)) / 2)
 
 
-def _traits(name: Name, mentions: Mentions) -> dict[str, float]:
+def _traits(name: Name, mentions: Mentions, speaker: np.ndarray) -> dict[str, float]:
     """What tells a person's name from other words with a capital."""
     said, unlisted = name.mentions, not name.is_listed
     return {
+        "people who say it": np.log1p(len({speaker[mention.line] for mention in said})),
         "in the cast list": name.is_listed,
         "with a title": any(mention.title for mention in said),
         "used like a thing or place": unlisted * sum(m.like_a_thing or m.like_a_place for m in said) / len(said),

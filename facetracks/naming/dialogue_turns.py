@@ -24,14 +24,14 @@ CLOSE_LINES, CLOSE_SECONDS = 4, 15.0
 NEAR_LINES, NEAR_SECONDS = 8, 30.0
 SCENE_LINES, SCENE_SECONDS = 30, 120.0
 
+_NEXT = ("next, at once", "next, soon", "next, later")
+_PREVIOUS = ("previous, just now", "previous, lately", "previous, earlier")
 ROLES = (
     "speaks",
-    "next, at once",
-    "next, soon",
-    "next, later",
-    "previous, just now",
-    "previous, lately",
-    "previous, earlier",
+    "speaks, and the line before",  # A diariser's slip often joins two turns into one.
+    "speaks, and the line after",
+    *_NEXT,
+    *_PREVIOUS,
     "beside a line with no speaker",
     "lines soon after",
     "lines shortly before",
@@ -45,6 +45,7 @@ class Turns:
     """All lines of a show in order, and one row of roles for each line and each speaker heard near it."""
 
     speakers: list[str]
+    line_speaker: np.ndarray  # -1 for none.
     episode: np.ndarray  # Of each line.
     spoken: csr_array  # Lines in each episode by each speaker.
     first_row: np.ndarray  # Of each line, and one past the last row.
@@ -98,7 +99,10 @@ def read_turns(episodes: Sequence[Sequence[Speech]]) -> Turns:
     line, row_speaker = np.divmod(codes, len(numbers))
     speaks, has_speaker = row_speaker == speaker[line], speaker[line] >= 0
     roles = {"speaks": speaks, "in the scene": ~speaks, "beside a line with no speaker": np.zeros_like(speaks)}
-    for neighbour, names in zip(_other_speakers(speaker), (ROLES[1:4], ROLES[4:7]), strict=True):
+    goes_on = np.diff(speaker, prepend=-1, append=-1) == 0
+    roles["speaks, and the line before"] = speaks & goes_on[line]
+    roles["speaks, and the line after"] = speaks & goes_on[line + 1]
+    for neighbour, names in zip(_other_speakers(speaker), (_NEXT, _PREVIOUS), strict=True):
         other = neighbour[line]
         is_theirs = (other >= 0) & (speaker[other] == row_speaker)
         at_once = is_theirs & (abs(other - line) == 1) & around(other, line, PAUSE_SECONDS)
@@ -116,6 +120,7 @@ def read_turns(episodes: Sequence[Sequence[Speech]]) -> Turns:
     cells, counts = np.unique(episode[known] * len(numbers) + speaker[known], return_counts=True)
     return Turns(
         speakers=list(numbers),
+        line_speaker=speaker,
         episode=episode,
         spoken=csr_array((counts, np.divmod(cells, len(numbers))), (episode[-1] + 1, len(numbers))),
         first_row=np.searchsorted(line, np.arange(len(lines) + 1)),

@@ -15,14 +15,14 @@ def _phrases(text: str) -> frozenset[tuple[str, ...]]:
 # Frequent in English and in hardly any other language.
 TELLTALE = _words("the you and that what this it's i'm don't with have your are is not just know it of")
 ABBREVIATIONS = _words("mr mrs ms dr prof lt sgt capt cmdr col gen det rev st")
-SAME_TITLE = {"dr": "doctor", "doc": "doctor", "prof": "professor", "lt": "lieutenant", "sgt": "sergeant"}
+SAME_TITLE = {"dr": "doctor", "doc": "doctor", "prof": "professor", "lt": "lieutenant", "sgt": "sergeant", "mister": "mr"}
 
 # Ranks and kinship: they stand before a name, or in its place.
 TITLES = ABBREVIATIONS | _words(
     """mister miss missus sir ser madam madame ma'am dame lord lady king queen prince princess duke duchess count
     countess baron master mistress emperor empress monsieur mademoiselle señor señora herr frau doctor doc professor
     nurse dean principal coach chef judge counselor counsellor president senator governor mayor minister secretary
-    ambassador chancellor councilman congressman congresswoman director agent detective inspector constable officer
+    ambassador chancellor premier councilman congressman congresswoman director agent detective inspector constable officer
     sheriff deputy marshal warden commissioner superintendent chief admiral commodore captain commander lieutenant
     ensign cadet crewman yeoman general colonel major sergeant corporal private father mother brother sister reverend
     pastor rabbi bishop saint uncle aunt auntie cousin grandma grandpa granny nana mom mum mommy mummy mama ma dad
@@ -63,7 +63,9 @@ NEVER_NAMES = (
 # What comes just before a name, or just after it.
 BEFORE_OWN_NAME = _phrases("i'm, i am, my name is, my name's, name's, call me, it's me")
 AFTER_OWN_NAME = _phrases("here, speaking, out")
-BEFORE_PRESENTED = _phrases("this is, it's, meet, you're, you must be, are you")
+BEFORE_PRESENTED = _phrases("this is, it's, meet")
+BEFORE_LISTENER = _phrases("you're, you are, you must be, are you")
 HAIL = "to"  # As on a radio: "Reed to base".
 JOINERS = _words("and or")
-SHORT_FORM_ENDINGS = ("ie", "ey", "y", "s", "")
+AUXILIARIES = _words("will may can do did")  # Names too, but seldom where no capital says so.
+PET_FORM_ENDINGS = ("ie", "ey", "y", "s")

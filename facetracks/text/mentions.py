@@ -21,9 +21,8 @@ class Kind(IntEnum):
     CLOSING_CALL = 3  # "Come in, Ada."
     GREETING = 4  # "Hello, Ada."
     LONE_CALL = 5  # "Ada!"
-    ECHO = 6  # "Ada?", just after somebody spoke of her.
-    THIRD_PERSON = 7  # "Ask Ada."
-    UNCLEAR = 8  # At either end of a clause, where neither grammar nor punctuation says more.
+    THIRD_PERSON = 6  # "Ask Ada."
+    UNCLEAR = 7  # At either end of a clause, where neither grammar nor punctuation says more.
 
 
 CALLS = (Kind.OPENING_CALL, Kind.CLOSING_CALL, Kind.GREETING, Kind.LONE_CALL)
@@ -134,7 +133,6 @@ def _unshared_parts(names: Iterable[str]) -> dict[str, str]:
 
 
 def _mentions(dialogue: Dialogue, vocabulary: _Vocabulary, first_line: int) -> Iterator[Mention]:
-    spoken_of: dict[Form, int] = {}
     for number, clause in enumerate(dialogue.clauses):
         keys = tuple(word.key for word in clause.words)
         for start, end, form in _spans(clause, dialogue, vocabulary):
@@ -143,17 +141,15 @@ def _mentions(dialogue: Dialogue, vocabulary: _Vocabulary, first_line: int) -> I
                 titled -= 1
             title = english.SAME_TITLE.get(keys[start - 1], keys[start - 1]) if titled < start else ""
             kind = _kind(dialogue, number, titled, end)
-            if kind == Kind.LONE_CALL and clause.line - spoken_of.get(form, -3) <= 2:
-                kind = Kind.ECHO
-            if kind == Kind.THIRD_PERSON:
-                spoken_of[form] = clause.line
             written = " ".join(word.written for word in clause.words[start:end])
             if form and title in english.SPOUSE_TITLES:
                 form, written = ("mrs", *form), f"Mrs. {written}"
             is_bare = dialogue.is_english and start and not title and keys[end - 1] == clause.words[end - 1].stem
             before = keys[start - 1] if is_bare else ""
             like_a_thing, like_a_place = before in english.DETERMINERS, before in english.PLACE_WORDS
-            if form or kind in CALLS:
+            is_set_apart = end - titled == len(keys)
+            may_be_a_word = like_a_thing or (keys[end - 1] in english.AUXILIARIES and not is_set_apart)
+            if (form or kind in CALLS) and (dialogue.capitals_mark_names or not may_be_a_word):
                 yield Mention(first_line + clause.line, form, written, kind, title, like_a_thing, like_a_place)
 
 
@@ -190,6 +186,8 @@ def _kind(dialogue: Dialogue, number: int, start: int, end: int) -> Kind:
         return Kind.OWN_NAME
     if _ends_with(before, english.BEFORE_PRESENTED):
         return Kind.PRESENTED
+    if not after and (_ends_with(before, english.BEFORE_LISTENER) or _is_hailed(clause, start)):
+        return Kind.LONE_CALL
     if not dialogue.is_punctuated:
         return Kind.THIRD_PERSON if after and not english.FILLERS.issuperset(before) else Kind.UNCLEAR
     if after or not english.FILLERS.issuperset(before) or english.JOINERS.intersection(before[-1:]):
@@ -197,6 +195,13 @@ def _kind(dialogue: Dialogue, number: int, start: int, end: int) -> Kind:
     if not before and len(earlier) > 1 and earlier[-2] in english.DETERMINERS and not clause.closes_sentence:
         return Kind.THIRD_PERSON  # "My friend, Ada, is here."
     return _call(clause, before or earlier)
+
+
+def _is_hailed(clause: Clause, start: int) -> bool:
+    """As the second name in "Reed to Vane"."""
+    if not (clause.opens_sentence and 2 <= start <= 3 and clause.words[start - 1].key == english.HAIL):
+        return False
+    return all(word.is_capitalised for word in clause.words[: start - 1])
 
 
 def _call(clause: Clause, before: tuple[str, ...]) -> Kind:
