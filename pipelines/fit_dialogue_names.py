@@ -100,7 +100,7 @@ def _count_mentions(example: Example, kind: Kind) -> tuple[int, np.ndarray, np.n
     for number, speaker in enumerate(turns.speakers):
         for word in example.season.truth.get(speaker, ()):
             owners[word].append(number)
-    said = [(m.line, owners[m.form[0]]) for m in example.show.mentions.found if m.kind == kind and m.form]
+    said = [(m.line, owners[m.form[0]]) for m in example.show.mentions.found if m.kind == kind]
     line, owner = np.array([(line, who[0]) for line, who in said if len(who) == 1], dtype=int).reshape(-1, 2).T
     mention, row = turns.rows(line)
     at_row = np.bincount(row[turns.speaker[row] == owner[mention]], minlength=len(turns.speaker))
@@ -136,7 +136,9 @@ def fit_cues(labelled: list[tuple[Candidates, np.ndarray]]) -> dict[str, float]:
         loss = np.log(total).sum() - np.minimum(score, 300) @ right + CUE_DECAY * weights @ weights / 2
         return loss, (odds / total[group] - right) @ matrix + CUE_DECAY * weights
 
-    found = minimize(loss_and_gradient, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B", tol=1e-7)
+    # With few shows, a cue that can only help may still get a negative weight by chance.
+    bounds = [(0 if cue.endswith("fit to the turns") or cue == "share of the lines" else None, None) for cue in cues]
+    found = minimize(loss_and_gradient, np.zeros(len(cues)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
     return dict(zip(cues, found.x.round(2).tolist(), strict=True))
 
 

@@ -16,6 +16,7 @@ from facetracks.cli.export import export
 from facetracks.cli.import_elan import import_elan
 from facetracks.cli.label import label
 from facetracks.cli.models import models
+from facetracks.cli.name_speakers import name_speakers
 from facetracks.cli.render import render
 from facetracks.cli.review import review
 from facetracks.cli.run import run
@@ -71,5 +72,5 @@ def main() -> None:
     """Name the faces in TV episodes from their subtitles and transcripts."""
 
 
-for command in (demo, run, align, label, evaluate, constraints, review, export, import_elan, render, models):
+for command in (demo, run, align, name_speakers, label, evaluate, constraints, review, export, import_elan, render, models):
     main.add_command(_verbose(command))

@@ -97,7 +97,8 @@ def decide(show: Show, weights: Weights, min_confidence: float) -> dict[str, Spe
     def rank(row: int) -> tuple[bool, int, float]:
         """Of several sure names, the one that is said most is the real one."""
         name = names[candidates.name[row]]
-        accepted = bool(confidence[row] >= min_confidence) and (name.is_listed or not show.cast_list.names)
+        is_trusted = name.is_listed or not (name.is_guess or show.cast_list.names)
+        accepted = is_trusted and bool(confidence[row] >= min_confidence)
         return accepted, accepted * len(name.mentions), confidence[row]
 
     rows = np.flatnonzero((confidence >= min(MIN_SUGGESTION, min_confidence)) & ~is_taken[candidates.name]).tolist()

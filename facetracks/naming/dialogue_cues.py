@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ REPEAT_LINES = 4  # A name said again within so many lines is heard by the same 
 REPEAT_DISCOUNT, SHOW_DISCOUNT = 0.5, 0.25
 STRONG_FIT = 3.0  # Log-odds above this have a weight of their own.
 FITTED_LINES = (200, 5000)  # The lengths of show that the weights have seen.
-
-Key = TypeVar("Key")
 
 _FAMILIES = {
     "own name": (Kind.OWN_NAME,),
@@ -34,6 +31,7 @@ class Name:
 
     written: str
     is_listed: bool
+    is_guess: bool  # Found in text without capitals, where "..., honestly." looks like a call too.
     forms: list[Form]
     mentions: list[Mention]
 
@@ -95,7 +93,6 @@ def find_candidates(mentions: Mentions, model: MentionModel) -> Candidates | Non
         "calls: how many, by share of the lines": cues["calls: how many"] * cues["share of the lines"],
         "length of the show": np.full(len(name), np.log(np.clip(lines.sum(), *FITTED_LINES) / FITTED_LINES[0])),
     }
-    cues["called by the name's title"] = _title_evidence(names, mentions, model, share, pairs)
 
     traits = [_traits(entry, mentions, model.turns.line_speaker) for entry in names]
     cues |= {trait: np.array([row[trait] for row in traits])[name] for trait in traits[0]}
@@ -106,8 +103,7 @@ def find_candidates(mentions: Mentions, model: MentionModel) -> Candidates | Non
 def _names(mentions: Mentions, model: MentionModel, share: np.ndarray) -> list[Name]:
     by_form = defaultdict(list)
     for mention in mentions.found:
-        if mention.form:
-            by_form[Titled(mention.title, mention.form)].append(mention)
+        by_form[Titled(mention.title, mention.form)].append(mention)
     names = []
     commonest_first = dict(sorted(by_form.items(), key=lambda item: -len(item[1])))
     for group in join_forms(_evidence_by_speaker(commonest_first, model), mentions.listed, share):
@@ -117,11 +113,12 @@ def _names(mentions: Mentions, model: MentionModel, share: np.ndarray) -> list[N
             forms[mention.form][mention.written] += 1
         listed = next((mentions.listed[form] for form in forms if form in mentions.listed), "")
         if listed or 2 * sum(mention.like_a_thing or mention.like_a_place for mention in said) <= len(said):
-            names.append(Name(listed or spelling(forms), bool(listed), list(forms), said))
+            is_guess = not listed and any(mentions.guessed.intersection(form) for form in forms)
+            names.append(Name(listed or spelling(forms), bool(listed), is_guess, list(forms), said))
     return names
 
 
-def _evidence_by_speaker(groups: dict[Key, list[Mention]], model: MentionModel) -> dict[Key, dict[int, float]]:
+def _evidence_by_speaker(groups: dict[Titled, list[Mention]], model: MentionModel) -> dict[Titled, dict[int, float]]:
     said = _Said.of(list(groups.values()))
     group, speaker = pairs = model.candidates(said.group, said.line)
     found: list[dict[int, float]] = [{} for _ in groups]
@@ -133,29 +130,11 @@ def _evidence_by_speaker(groups: dict[Key, list[Mention]], model: MentionModel) 
     return dict(zip(groups, found, strict=True))
 
 
-def _title_evidence(
-    names: list[Name], mentions: Mentions, model: MentionModel, share: np.ndarray, pairs: tuple[np.ndarray, ...]
-) -> np.ndarray:
-    """Whoever answers to "Captain" is more likely to be Captain Reed, though there may be another captain."""
-    calls = defaultdict(list)
-    for mention in mentions.found:
-        if not mention.form:
-            calls[mention.title].append(mention)
-    lifts = {}
-    for title, evidence in _evidence_by_speaker(calls, model).items():
-        values = np.array(list(evidence.values()))
-        total = np.logaddexp.reduce(values + np.log(share[list(evidence)]), initial=-1.0)
-        lifts[title] = dict(zip(evidence, np.exp(values - total).tolist(), strict=True))
-    titles = [Counter(m.title for m in name.mentions if m.title in lifts).most_common(1) for name in names]
-    lift = [lifts[titles[n][0][0]].get(s, 0) if titles[n] else 1 for n, s in zip(*pairs, strict=True)]
-    return np.log((1 + np.array(lift)) / 2)
-
-
 def _traits(name: Name, mentions: Mentions, speaker: np.ndarray) -> dict[str, float]:
     """What tells a person's name from other words with a capital."""
     said, unlisted = name.mentions, not name.is_listed
     return {
-        "people who say it": np.log1p(len({speaker[mention.line] for mention in said})),
+        "people who call it": np.log1p(len({speaker[m.line] for m in said if m.kind in CALLS} - {-1})),
         "in the cast list": name.is_listed,
         "with a title": any(mention.title for mention in said),
         "used like a thing or place": unlisted * sum(m.like_a_thing or m.like_a_place for m in said) / len(said),

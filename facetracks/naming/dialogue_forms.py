@@ -121,5 +121,4 @@ def spelling(written: Mapping[Form, Counter[str]]) -> str:
         for form in written
         if len(form) > 1 and form[:1] in written and form[1:] in written and commonest in (form[:1], form[1:])
     ]
-    spellings = written[max(full, key=lambda form: written[form].total(), default=commonest)]
-    return max(spellings, key=lambda text: (not text.isupper() and not text.islower(), spellings[text]))
+    return written[max(full, key=lambda form: written[form].total(), default=commonest)].most_common(1)[0][0]

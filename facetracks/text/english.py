@@ -57,7 +57,8 @@ NEVER_NAMES = (
     | _PET_NAMES
     | _OATHS
     | _DAYS
-    | _words("i i'll i've i'd he she we they who why how when where if to or right too though then huh")
+    | _words("actually anyway really remember maybe fine wait ha huh")
+    | _words("i i'll i've i'd he she we they who why how when where if to or right too though then")
 )
 
 # What comes just before a name, or just after it.

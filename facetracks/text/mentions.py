@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
 
 from facetracks.text import english
 from facetracks.text.clauses import Clause, Dialogue, Word, read_dialogue
@@ -11,6 +12,7 @@ from facetracks.text.names import name_key
 
 MAX_NAME_WORDS = 4
 MAX_ENDING_LETTERS = 2  # A case ending or an honorific that a language joins to a name.
+MIN_CASELESS_CALLS, MIN_CALL_SHARE = 3, 0.1
 MAX_LOWER_CASE_SHARE = 0.9  # A name may be a common word too, but one stray capital does not make a name.
 
 
@@ -33,7 +35,7 @@ Form = tuple[str, ...]  # One way to say a name, as the keys of its words.
 @dataclass(frozen=True, slots=True)
 class Mention:
     line: int  # Counted through all episodes.
-    form: Form  # Empty for a title alone, as in "Yes, Captain."
+    form: Form
     written: str
     kind: Kind
     title: str = ""
@@ -46,6 +48,7 @@ class Mentions:
     found: list[Mention]
     listed: dict[Form, str]  # The listed name that a form stands for.
     lower_case_share: dict[str, float]  # For each word of a name that is also a common word.
+    guessed: set[str]  # Words that no capital marks as names.
 
 
 def find_mentions(episodes: Iterable[Sequence[str]], listed: Mapping[str, str]) -> Mentions:
@@ -62,7 +65,15 @@ def find_mentions(episodes: Iterable[Sequence[str]], listed: Mapping[str, str]) 
         found += _mentions(dialogue, vocabulary, first_line)
         first_line += len(lines)
     spellings = {m.form: vocabulary.listed[key] for m in found if (key := "".join(m.form)) in vocabulary.listed}
-    return Mentions(found, spellings, vocabulary.lower_case_share)
+    return Mentions(_without_full_name_calls(found), spellings, vocabulary.lower_case_share, vocabulary.guessed)
+
+
+def _without_full_name_calls(found: list[Mention]) -> list[Mention]:
+    """People are called by part of their name. The whole of it, set apart by commas, announces somebody."""
+    forms = {mention.form for mention in found}
+    full = {form for form in forms if len(form) > 1 and (form[:1] in forms or form[1:] in forms)}
+    full = {form for form in full if form[0] not in english.SPOUSE_TITLES}
+    return [replace(m, kind=Kind.PRESENTED) if m.kind in CALLS and m.form in full else m for m in found]
 
 
 class _Vocabulary:
@@ -77,7 +88,8 @@ class _Vocabulary:
                 lower_case.update(word.stem for word in clause.words if word.written.islower())
         self.lower_case_share = {word: n / (n + capitalised[word]) for word, n in lower_case.items()}
         self.names = {word for word in capitalised if self.lower_case_share.get(word, 0) <= MAX_LOWER_CASE_SHARE}
-        self.names -= english.NEVER_NAMES
+        self.guessed = _mostly_called(dialogues) - lower_case.keys() - self.names
+        self.names = (self.names | self.guessed) - english.NEVER_NAMES
         self.listed = _unshared_parts(listed.values()) | dict(listed)
         self.beginnings = {key[:end] for key in self.listed for end in range(1, len(key) + 1)}
 
@@ -116,6 +128,22 @@ class _Vocabulary:
         return next(((key,) for stem in stripped if len(key := name_key(stem)) > 2 and key in self.listed), ())
 
 
+def _mostly_called(dialogues: list[Dialogue]) -> set[str]:
+    """Where capitals say nothing: the words that often end a sentence as a call does, and never follow "the"."""
+    said: Counter[str] = Counter()
+    called: Counter[str] = Counter()
+    things: set[str] = set()
+    for dialogue in dialogues:
+        for clause in dialogue.clauses if dialogue.is_english and not dialogue.capitals_mark_names else ():
+            keys = [word.key for word in clause.words]
+            said.update(keys)
+            things.update(key for before, key in pairwise(keys) if before in english.DETERMINERS)
+            if clause.closes_sentence and not clause.opens_sentence and english.TITLES.issuperset(keys[:-1]):
+                called[keys[-1]] += 1
+    often = {word for word, count in called.items() if count >= max(MIN_CASELESS_CALLS, MIN_CALL_SHARE * said[word])}
+    return {word for word in often - things if word.isalpha()}
+
+
 def _unshared_parts(names: Iterable[str]) -> dict[str, str]:
     """Each word of a listed name stands for it, unless another name has that word too."""
     owners = defaultdict(set)
@@ -142,27 +170,26 @@ def _mentions(dialogue: Dialogue, vocabulary: _Vocabulary, first_line: int) -> I
             title = english.SAME_TITLE.get(keys[start - 1], keys[start - 1]) if titled < start else ""
             kind = _kind(dialogue, number, titled, end)
             written = " ".join(word.written for word in clause.words[start:end])
-            if form and title in english.SPOUSE_TITLES:
+            if not dialogue.capitals_mark_names:
+                written = written.title()
+            if title in english.SPOUSE_TITLES:
                 form, written = ("mrs", *form), f"Mrs. {written}"
             is_bare = dialogue.is_english and start and not title and keys[end - 1] == clause.words[end - 1].stem
             before = keys[start - 1] if is_bare else ""
             like_a_thing, like_a_place = before in english.DETERMINERS, before in english.PLACE_WORDS
             is_set_apart = end - titled == len(keys)
             may_be_a_word = like_a_thing or (keys[end - 1] in english.AUXILIARIES and not is_set_apart)
-            if (form or kind in CALLS) and (dialogue.capitals_mark_names or not may_be_a_word):
+            if dialogue.capitals_mark_names or not may_be_a_word:
                 yield Mention(first_line + clause.line, form, written, kind, title, like_a_thing, like_a_place)
 
 
 def _spans(clause: Clause, dialogue: Dialogue, vocabulary: _Vocabulary) -> Iterator[tuple[int, int, Form]]:
-    """The names in a clause, and an empty one after a title that ends it."""
     end = 0
     for start, word in enumerate(clause.words):
         may_match = word.stem in vocabulary.names or word.stem in vocabulary.beginnings or not dialogue.is_english
         if start >= end and may_match and (form := vocabulary.match(clause, start, dialogue)):
             end = start + len(form)
             yield start, end, form
-    if end < len(clause.words) and dialogue.is_english and clause.words[-1].key in english.TITLES:
-        yield len(clause.words), len(clause.words), ()
 
 
 def _kind(dialogue: Dialogue, number: int, start: int, end: int) -> Kind:
