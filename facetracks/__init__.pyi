@@ -7,6 +7,7 @@ from .core.nouns import Track as Track
 from .core.settings import Settings as Settings
 from .execution.naming import load as load
 from .library import find_episodes as find_episodes
+from .naming.dialogue import name_speakers as name_speakers
 from .networks.downloads import fetch_networks as fetch_networks
 from .output.evaluation import evaluate as evaluate
 from .output.exports import export as export

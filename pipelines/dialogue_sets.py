@@ -3,8 +3,9 @@
 import random
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 
 from facetracks import text
@@ -103,8 +104,30 @@ def _misdiarised(lines: list[Speech], seed: str) -> list[Speech]:
 def with_gaps(season: Season, share: float = 0.08) -> Season:
     """Some lines have no speaker, as when a voice is not recognised."""
     chance = random.Random(season.show)
+    return _respoken(season, lambda _, line: "" if chance.random() < share else line.speaker)
+
+
+def with_a_lead_unheard(season: Season) -> Season:
+    """The second speaker's voice is never recognised, so a name that is often called is nobody's."""
+    lead, _ = season.lines_spoken().most_common(2)[-1]
+    return _respoken(season, lambda _, line: "" if line.speaker == lead else line.speaker)
+
+
+def with_leads_confused(season: Season, leads: int = 4, stretch_lines: int = 20) -> Season:
+    """The main speakers change places at random from one stretch to the next, so that no name is right for them."""
+    main = [speaker for speaker, _ in season.lines_spoken().most_common(leads)]
+
+    def confused(number: int, line: Speech) -> str:
+        places = random.Random(number // stretch_lines).sample(main, len(main))
+        return places[main.index(line.speaker)] if line.speaker in main else line.speaker
+
+    return replace(_respoken(season, confused), truth=season.truth | dict.fromkeys(main, frozenset()))
+
+
+def _respoken(season: Season, speaker: Callable[[int, Speech], str]) -> Season:
+    numbers = count()
     episodes = {
-        name: [replace(line, speaker="") if chance.random() < share else line for line in lines]
+        name: [replace(line, speaker=speaker(next(numbers), line)) for line in lines]
         for name, lines in season.episodes.items()
     }
     return replace(season, episodes=episodes)

@@ -1,6 +1,6 @@
 """Fit the weights that name speakers from dialogue, and report them on shows that the fit did not see.
 
-Usage: python -m pipelines.fit_dialogue_names DATA [--write]
+Usage: python pipelines/fit_dialogue_names.py DATA [--write]
 
 DATA/dialogue has a folder for each show, with e*.csv (start,end,speaker,text) and truth.csv (speaker,names).
 DATA/text has a folder for each further episode, named SHOW-sNNeNN, or film, with a transcript.
@@ -8,10 +8,19 @@ DATA/text has a folder for each further episode, named SHOW-sNNeNN, or film, wit
 
 import argparse
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from dialogue_sets import (
+    Season,
+    as_bare_words,
+    read_diarised,
+    read_transcribed,
+    with_a_lead_unheard,
+    with_gaps,
+    with_leads_confused,
+)
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
@@ -19,20 +28,29 @@ from sklearn.linear_model import LogisticRegression
 
 from facetracks.core.arrays import best_in_group
 from facetracks.naming import dialogue_weights
-from facetracks.naming.dialogue import MIN_CONFIDENCE, Show, Weights, calibration_terms, decide, joint_log_odds, read_show
+from facetracks.naming.dialogue import (
+    MIN_CONFIDENCE,
+    Show,
+    Weights,
+    calibration_terms,
+    decide,
+    joint_log_odds,
+    read_show,
+)
 from facetracks.naming.dialogue_cues import Candidates, find_candidates
 from facetracks.naming.dialogue_turns import ROLES, MentionModel
 from facetracks.text import CastList
 from facetracks.text.mentions import Kind
 from facetracks.text.names import name_key
 from facetracks.text.words import plain_words
-from pipelines.dialogue_sets import Season, as_bare_words, read_diarised, read_transcribed, with_gaps
 
 ROLE_DECAY = 3.0  # Higher trusts the rarer kinds of mention less.
 CUE_DECAY = 0.3
+ONLY_HELP = ("share of the lines", "first name: lines spoken")
 MAIN_CAST_LINES = 30
-BANDS = (0.3, 0.5, 0.7, MIN_CONFIDENCE, 0.95)
+BANDS = (0.3, 0.5, 0.7, MIN_CONFIDENCE, 0.97)
 AS_IT_IS, GAPS, BARE = "as it is", "lines without a speaker", "cast list, bare words"
+CONFUSED = "leads confused"
 HEADER = '"""The weights that name speakers from dialogue. Written by pipelines/fit_dialogue_names.py."""\n'
 
 
@@ -59,9 +77,15 @@ def examples_of(season: Season) -> list[Example]:
         "main cast listed": (season, season.cast_list(MAIN_CAST_LINES)),
         BARE: (as_bare_words(season), season.cast_list()),
     }
+    if season.has_all_names:
+        for variant, changed in {"a lead unheard": with_a_lead_unheard, CONFUSED: with_leads_confused}.items():
+            variants[variant] = (changed(season), CastList())
+            variants[f"{variant}, listed"] = (changed(season), season.cast_list(MAIN_CAST_LINES))
     examples = []
     for variant, (whole, cast_list) in variants.items():
-        for size, parts in {"season": [whole], "episode": whole.singly() * (len(whole.episodes) > 1)}.items():
+        # One episode is too short to tell confused speakers from true ones.
+        singly = whole.singly() if len(whole.episodes) > 1 and not variant.startswith(CONFUSED) else []
+        for size, parts in {"season": [whole], "episode": singly}.items():
             for part in parts:
                 show = read_show(part.episodes, cast_list, {})
                 assert show
@@ -137,7 +161,7 @@ def fit_cues(labelled: list[tuple[Candidates, np.ndarray]]) -> dict[str, float]:
         return loss, (odds / total[group] - right) @ matrix + CUE_DECAY * weights
 
     # With few shows, a cue that can only help may still get a negative weight by chance.
-    bounds = [(0 if cue.endswith("fit to the turns") or cue == "share of the lines" else None, None) for cue in cues]
+    bounds = [(0 if cue in ONLY_HELP or cue.endswith("fit to the turns") else None, None) for cue in cues]
     found = minimize(loss_and_gradient, np.zeros(len(cues)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
     return dict(zip(cues, found.x.round(2).tolist(), strict=True))
 
@@ -193,7 +217,7 @@ def report(examples: list[Example]) -> None:
             all_names.append(judged)
     print("Leaving one show out: right / wrong, in per cent of lines")
     for (variant, size, source, show), values in sorted(scores.items()):
-        print("{:24}{:8}{:32}{:5.1f} / {:.1f}".format(variant, size, f"{source}/{show}", *np.mean(values, axis=0)))
+        print("{:26}{:9}{:30}{:5.1f} / {:.1f}".format(variant, size, f"{source}/{show}", *np.mean(values, axis=0)))
     confidence, _, right, _ = np.concatenate(all_names).T
     bands = [np.digitize(confidence, BANDS) == band for band in range(len(BANDS) + 1)]
     print("confidence: share right  ", "   ".join(f"{confidence[b].mean():.2f}: {right[b].mean():.2f}" for b in bands))

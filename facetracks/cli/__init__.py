@@ -72,5 +72,18 @@ def main() -> None:
     """Name the faces in TV episodes from their subtitles and transcripts."""
 
 
-for command in (demo, run, align, name_speakers, label, evaluate, constraints, review, export, import_elan, render, models):
+for command in (
+    demo,
+    run,
+    align,
+    name_speakers,
+    label,
+    evaluate,
+    constraints,
+    review,
+    export,
+    import_elan,
+    render,
+    models,
+):
     main.add_command(_verbose(command))

@@ -14,7 +14,7 @@ from facetracks.text.cast_list import CastList
 from facetracks.text.mentions import Kind, Mentions, find_mentions
 from facetracks.text.names import name_key
 
-MIN_CONFIDENCE = 0.85  # Lower names more speakers, and more of them wrongly.
+MIN_CONFIDENCE = 0.9  # Lower names more speakers, and more of them wrongly.
 MIN_SUGGESTION = 0.1
 ROUNDS = 30
 

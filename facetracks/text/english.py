@@ -15,18 +15,25 @@ def _phrases(text: str) -> frozenset[tuple[str, ...]]:
 # Frequent in English and in hardly any other language.
 TELLTALE = _words("the you and that what this it's i'm don't with have your are is not just know it of")
 ABBREVIATIONS = _words("mr mrs ms dr prof lt sgt capt cmdr col gen det rev st")
-SAME_TITLE = {"dr": "doctor", "doc": "doctor", "prof": "professor", "lt": "lieutenant", "sgt": "sergeant", "mister": "mr"}
+SAME_TITLE = {
+    "dr": "doctor",
+    "doc": "doctor",
+    "prof": "professor",
+    "lt": "lieutenant",
+    "sgt": "sergeant",
+    "mister": "mr",
+}
 
 # Ranks and kinship: they stand before a name, or in its place.
 TITLES = ABBREVIATIONS | _words(
     """mister miss missus sir ser madam madame ma'am dame lord lady king queen prince princess duke duchess count
     countess baron master mistress emperor empress monsieur mademoiselle señor señora herr frau doctor doc professor
     nurse dean principal coach chef judge counselor counsellor president senator governor mayor minister secretary
-    ambassador chancellor premier councilman congressman congresswoman director agent detective inspector constable officer
-    sheriff deputy marshal warden commissioner superintendent chief admiral commodore captain commander lieutenant
-    ensign cadet crewman yeoman general colonel major sergeant corporal private father mother brother sister reverend
-    pastor rabbi bishop saint uncle aunt auntie cousin grandma grandpa granny nana mom mum mommy mummy mama ma dad
-    daddy papa pa pop"""
+    ambassador chancellor premier councilman congressman congresswoman director agent detective inspector constable
+    officer sheriff deputy marshal warden commissioner superintendent chief admiral commodore captain commander
+    lieutenant ensign cadet crewman yeoman general colonel major sergeant corporal private father mother brother sister
+    reverend pastor rabbi bishop saint uncle aunt auntie cousin grandma grandpa granny nana mom mum mommy mummy mama ma
+    dad daddy papa pa pop"""
 )
 # "Mrs. Reed" is not the person whom others call Reed.
 SPOUSE_TITLES = _words("mrs missus")
