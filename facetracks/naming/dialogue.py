@@ -101,8 +101,11 @@ def decide(show: Show, weights: Weights, min_confidence: float) -> dict[str, Spe
         accepted = is_trusted and bool(confidence[row] >= min_confidence)
         return accepted, accepted * len(name.mentions), confidence[row]
 
-    rows = np.flatnonzero((confidence >= min(MIN_SUGGESTION, min_confidence)) & ~is_taken[candidates.name]).tolist()
-    allowed = [row for row in rows if not _is_ignored(names[candidates.name[row]], show.cast_list)]
+    rows = np.flatnonzero(confidence >= min(MIN_SUGGESTION, min_confidence)).tolist()
+    # Relatives may be told apart by their titles only, and two speakers must not get one name.
+    main_bearers = {name.written: n for n, name in sorted(enumerate(names), key=lambda item: len(item[1].mentions))}
+    usable = {n for n in main_bearers.values() if not is_taken[n] and not _is_ignored(names[n], show.cast_list)}
+    allowed = [row for row in rows if candidates.name[row] in usable]
     best = {int(candidates.speaker[row]): row for row in sorted(allowed, key=rank)}
     found = {}
     for speaker, row in sorted(best.items()):

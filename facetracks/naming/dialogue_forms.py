@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facetracks.text import english
-from facetracks.text.mentions import Form
+from facetracks.text.mentions import MAX_NAME_LETTERS, Form
 
 MIN_SHORT_FORM_LETTERS = 3
 MAX_LONGER_FORMS = 10  # The commonest ones are tried for a short form.
@@ -103,7 +103,7 @@ def _proposals(forms: Sequence[Form]) -> Iterator[tuple[Form, Form, float]]:
 
     beginning_with = defaultdict(list)
     for form in full:
-        for letters in range(MIN_SHORT_FORM_LETTERS, len(form[0]) + 1):
+        for letters in range(MIN_SHORT_FORM_LETTERS, min(len(form[0]), MAX_NAME_LETTERS) + 1):
             beginning_with[form[0][:letters]].append(form)
     for short in (form for form in forms if len(form) == 1):
         stems = {short[0].removesuffix(ending): ODDS_FOR_A_PET_FORM for ending in english.PET_FORM_ENDINGS}

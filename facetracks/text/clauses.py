@@ -9,7 +9,7 @@ from typing import NamedTuple
 from facetracks.text import english
 from facetracks.text.words import plain_words, without_brackets, without_markup
 
-MIN_TELLTALE_SHARE = 0.08  # English dialogue has about 0.25, and Dutch, the nearest, about 0.03.
+MIN_TELLTALE_SHARE = 0.06  # English dialogue has over 0.2. Lower takes a few borrowed words for English.
 MIN_PUNCTUATED_SHARE = 0.3
 
 _PAUSES = ",，、،"
@@ -50,13 +50,14 @@ def read_dialogue(texts: Sequence[str]) -> Dialogue:
     lines = [list(_clauses(line, text)) for line, text in enumerate(texts)]
     clauses = [clause for line in lines for clause in line]
     words = [word for clause in clauses for word in clause.words]
-    telltale = [word for word in words if word.key in english.TELLTALE]
-    in_lower_case = sum(word.written.islower() for word in telltale)
+    inside = [word for clause in clauses for word in clause.words[1:] if word.key in english.TELLTALE]
+    has_lower_case = 2 * sum(word.written.islower() for word in inside) >= len(inside)
     return Dialogue(
         clauses,
-        is_english=len(telltale) >= MIN_TELLTALE_SHARE * len(words),
+        is_english=sum(word.key in english.TELLTALE for word in words) >= MIN_TELLTALE_SHARE * len(words),
         is_punctuated=sum(bool(_BREAK.search(text)) for text in texts) >= MIN_PUNCTUATED_SHARE * len(texts),
-        capitals_mark_names=4 * in_lower_case > len(telltale) and any(word.is_capitalised for word in words),
+        capitals_mark_names=has_lower_case
+        and any(word.is_capitalised and not word.written.isupper() for word in words),
     )
 
 

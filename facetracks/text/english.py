@@ -13,7 +13,10 @@ def _phrases(text: str) -> frozenset[tuple[str, ...]]:
 
 
 # Frequent in English and in hardly any other language.
-TELLTALE = _words("the you and that what this it's i'm don't with have your are is not just know it of")
+TELLTALE = _words(
+    """the you and that what this it's i'm don't with have your are not just know it they she here there where how why
+    yes hello thanks thank please good"""
+)
 ABBREVIATIONS = _words("mr mrs ms dr prof lt sgt capt cmdr col gen det rev st")
 SAME_TITLE = {
     "dr": "doctor",
@@ -65,7 +68,7 @@ NEVER_NAMES = (
     | _OATHS
     | _DAYS
     | _words("actually anyway really remember maybe fine wait ha huh")
-    | _words("i i'll i've i'd he she we they who why how when where if to or right too though then")
+    | _words("i i'll i've i'd he we who when is of if to or right too though then")
 )
 
 # What comes just before a name, or just after it.

@@ -11,6 +11,7 @@ from facetracks.text.clauses import Clause, Dialogue, Word, read_dialogue
 from facetracks.text.names import name_key
 
 MAX_NAME_WORDS = 4
+MAX_NAME_LETTERS = 40  # In a script without spaces, each is a word.
 MAX_ENDING_LETTERS = 2  # A case ending or an honorific that a language joins to a name.
 MIN_CASELESS_CALLS, MIN_CALL_SHARE = 3, 0.1
 MAX_LOWER_CASE_SHARE = 0.9  # A name may be a common word too, but one stray capital does not make a name.
@@ -91,11 +92,11 @@ class _Vocabulary:
         self.guessed = _mostly_called(dialogues) - lower_case.keys() - self.names
         self.names = (self.names | self.guessed) - english.NEVER_NAMES
         self.listed = _unshared_parts(listed.values()) | dict(listed)
-        self.beginnings = {key[:end] for key in self.listed for end in range(1, len(key) + 1)}
+        self.beginnings = {key[:end] for key in self.listed for end in range(1, MAX_NAME_LETTERS + 1)}
 
     def match(self, clause: Clause, start: int, dialogue: Dialogue) -> Form:
         """The longest name that begins at this word."""
-        words = clause.words[start : start + 2 * MAX_NAME_WORDS]
+        words = clause.words[start : start + MAX_NAME_LETTERS]
         listed = self._listed(words, dialogue)
         found: list[str] = []
         for word in words[:MAX_NAME_WORDS] if dialogue.is_english else ():

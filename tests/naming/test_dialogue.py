@@ -146,3 +146,14 @@ def test_any_lines_give_probabilities_and_no_name_twice(episodes, cast_list):
     assert all(0 < entry.confidence <= 1 for entry in found)
     names = [entry.name for entry in found if entry.accepted]
     assert len(names) == len(set(names))
+
+
+def test_a_few_lines_of_introductions_are_enough():
+    texts = ("Hello, I'm Margot.", "Hello, Margot. I'm Tobias.", "Thanks, Tobias.", "Goodbye, Margot.")
+    lines = [Speech(2 * n, 2 * n + 2, f"S{n % 2}", text) for n, text in enumerate(texts)]
+    assert {who: entry.name for who, entry in facetracks.name_speakers({"": lines}).items()} == by_speaker(NAMES[:2])
+
+
+def test_two_speakers_never_get_one_surname():
+    found = accepted(conversation(("Doctor Vane", "Ensign Vane", *NAMES[2:])))
+    assert list(found.values()).count("Vane") == 1
