@@ -8,6 +8,7 @@ DATA/text has a folder for each further episode, named SHOW-sNNeNN, or film, wit
 
 import argparse
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,7 @@ from facetracks.text.words import plain_words
 
 ROLE_DECAY = 3.0  # Higher trusts the rarer kinds of mention less.
 CUE_DECAY = 0.3
+LISTED_DECAY = 10.0  # Higher keeps the weights with a cast list closer to those without.
 ONLY_HELP = ("share of the lines", "first name: lines spoken")
 MAIN_CAST_LINES = 30
 BANDS = (0.3, 0.5, 0.7, MIN_CONFIDENCE, 0.97)
@@ -142,8 +144,11 @@ def label(example: Example, candidates: Candidates) -> np.ndarray:
     return np.isin(np.arange(len(shared)), best) & (shared > 0)
 
 
-def fit_cues(labelled: list[tuple[Candidates, np.ndarray]]) -> dict[str, float]:
-    """By pseudo-likelihood: each name chooses a speaker or nobody, while the other names have their true owners."""
+def fit_cues(labelled: list[tuple[Candidates, np.ndarray]], near: Mapping[str, float]) -> dict[str, float]:
+    """By pseudo-likelihood: each name chooses a speaker or nobody, while the other names have their true owners.
+
+    The weights are kept close to those in `near`, where it has any.
+    """
     blocks, groups, first_group = [], [], 0
     for candidates, is_true in labelled:
         is_first = np.bincount(candidates.speaker, is_true)[candidates.speaker] == is_true
@@ -153,12 +158,15 @@ def fit_cues(labelled: list[tuple[Candidates, np.ndarray]]) -> dict[str, float]:
         first_group += len(candidates.names)
     matrix, group, right = np.concatenate(blocks), np.concatenate(groups), np.concatenate([t for _, t in labelled])
 
+    centre = np.array([near.get(cue, 0) for cue in cues])
+    decay = np.where(centre == 0, CUE_DECAY, LISTED_DECAY)
+
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         score = matrix @ weights
         odds = np.exp(np.minimum(score, 300))
         total = 1 + np.bincount(group, odds)
-        loss = np.log(total).sum() - np.minimum(score, 300) @ right + CUE_DECAY * weights @ weights / 2
-        return loss, (odds / total[group] - right) @ matrix + CUE_DECAY * weights
+        loss = np.log(total).sum() - np.minimum(score, 300) @ right + decay @ (weights - centre) ** 2 / 2
+        return loss, (odds / total[group] - right) @ matrix + decay * (weights - centre)
 
     # With few shows, a cue that can only help may still get a negative weight by chance.
     bounds = [(0 if cue in ONLY_HELP or cue.endswith("fit to the turns") else None, None) for cue in cues]
@@ -182,11 +190,12 @@ def fit_calibration(labelled: list[tuple[Candidates, np.ndarray]], cues: dict[st
 def fit(examples: list[Example]) -> list[Weights]:
     """The weights without a cast list, and with one."""
     roles, fits = fit_roles(examples), []
+    cues: dict[str, float] = {}
     for with_cast_list in (False, True):
         alike = [e for e in examples if e.season.has_all_names and e.has_cast_list == with_cast_list]
         found = [(e, find_candidates(e.show.mentions, MentionModel.of(e.show.turns, roles))) for e in alike]
         labelled = [(candidates, label(example, candidates)) for example, candidates in found if candidates]
-        cues = fit_cues(labelled)
+        cues = fit_cues(labelled, cues)
         fits.append(Weights(roles, cues, fit_calibration(labelled, cues)))
     return fits
 

@@ -36,9 +36,7 @@ def name_speakers(files: tuple[Path, ...], cast_list: Path | None, suggestions: 
     names = dialogue.name_speakers(episodes, read_cast_list(cast_list) if cast_list else None)
     rows = [(who, n.name, round(n.confidence, 4)) for who, n in names.items() if n.accepted or suggestions]
     if not cast_list and not any(name.accepted for name in names.values()):
-        say(
-            "Nobody is named. Text that is not English, or has no capitals to mark names, needs the names in a --cast-list."
-        )
+        say("Nobody is named. Text that is not English, or has no capitals to mark names, needs a --cast-list.")
     if len(rows) < len(names):
         say(f"Speakers with only a suggested name: {len(names) - len(rows)}. --suggestions prints them.")
     table = io.StringIO()

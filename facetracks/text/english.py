@@ -31,7 +31,7 @@ SAME_TITLE = {
 TITLES = ABBREVIATIONS | _words(
     """mister miss missus sir ser madam madame ma'am dame lord lady king queen prince princess duke duchess count
     countess baron master mistress emperor empress monsieur mademoiselle señor señora herr frau doctor doc professor
-    nurse dean principal coach chef judge counselor counsellor president senator governor mayor minister secretary
+    nurse principal coach chef judge counselor counsellor president senator governor mayor minister secretary
     ambassador chancellor premier councilman congressman congresswoman director agent detective inspector constable
     officer sheriff deputy marshal warden commissioner superintendent chief admiral commodore captain commander
     lieutenant ensign cadet crewman yeoman general colonel major sergeant corporal private father mother brother sister

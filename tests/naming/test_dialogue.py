@@ -63,7 +63,7 @@ def test_one_call_is_only_a_suggestion():
 def test_the_forms_of_a_name_are_joined_and_relatives_kept_apart():
     remarks = (*REMARKS, "Where is Dr. Margot Vane?", "Ask Ivo Quill or Odile Quill.")
     lines = conversation([("Margot", "Marg", "Dr. Vane"), *NAMES[1:]], remarks=remarks, scenes=60)
-    assert accepted(lines) == by_speaker(("Margot Vane", *NAMES[1:]))
+    assert accepted(lines) == by_speaker(("Margot Vane", "Tobias", "Ivo Quill", "Odile Quill", *NAMES[4:]))
 
 
 @pytest.mark.parametrize("word", ["Captain", "Sweetheart", "Dad", "Harbour"])
