@@ -1,4 +1,4 @@
-"""Who is seen and heard for how long, and with whom. Unknown faces are many people, and are left out."""
+"""Who is seen and heard for how long, and with whom. Faces that neither have a name nor recur are left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,7 @@ from itertools import combinations, groupby
 
 import numpy as np
 
+from facetracks.core.labels import face_label, is_by_one_person, speaker_label
 from facetracks.core.nouns import UNKNOWN, Speech, Track
 from facetracks.core.spans import Span, joined, spans_by_name, total_seconds
 from facetracks.store.results import EpisodeResult, ShowResult
@@ -52,6 +53,14 @@ def show_presence(show: ShowResult) -> ShowPresence:
     return ShowPresence(_summed(list(episodes.values())), episodes)
 
 
+def people_by_screen_time(tracks: Iterable[Track]) -> list[str]:
+    """Names and the labels of unnamed people, most seen first."""
+    seconds: dict[str, float] = defaultdict(float)
+    for track in tracks:
+        seconds[face_label(track)] += track.seconds
+    return sorted(seconds.keys() - {UNKNOWN}, key=lambda label: (-seconds[label], label))
+
+
 def episode_presence(episode: EpisodeResult) -> Presence:
     features = episode.features()
     return presence(
@@ -64,9 +73,9 @@ def presence(tracks: Sequence[Track], speech: Sequence[Speech], shot_starts: np.
     speech = [line for line in speech if line.end > watched[0] and line.start < watched[1]]
     seen = spans_on_screen(tracks)
     heard = _named_spans(
-        (line.speaker, (max(line.start, watched[0]), min(line.end, watched[1])))
+        (speaker_label(line), (max(line.start, watched[0]), min(line.end, watched[1])))
         for line in speech
-        if line.kind in ("character", "voice")
+        if is_by_one_person(line)
     )
     scenes = _people_by_scene(speech, seen)
     scene_counts = Counter(name for people in scenes for name in people)
@@ -85,7 +94,7 @@ def presence(tracks: Sequence[Track], speech: Sequence[Speech], shot_starts: np.
 
 def spans_on_screen(tracks: Iterable[Track]) -> dict[str, list[Span]]:
     """When each character is in the picture, as ordered spans that do not overlap."""
-    return _named_spans((track.name, (track.start, track.end)) for track in tracks)
+    return _named_spans((face_label(track), (track.start, track.end)) for track in tracks)
 
 
 def _named_spans(entries: Iterable[tuple[str, Span]]) -> dict[str, list[Span]]:

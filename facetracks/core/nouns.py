@@ -48,6 +48,11 @@ class Speech:
     text: str
     kind: SpeakerKind = "character"
     scene: int = 0  # Counts the transcript's scene headings.
+    # What gave the speaker: a "text", a "correction", the "face" that speaks it, its "voice", or its "context" (the
+    # turns around it, and who is on screen). Empty where nothing did.
+    source: str = ""
+    confidence: float | None = None  # The probability that the speaker or cluster is right; None for a text's.
+    cluster: int = 0  # As `Track.cluster`, for a speaker who has no name.
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import unicodedata
 from typing import Any
 
 from facetracks.core.errors import FacetracksError
+from facetracks.core.labels import PERSON_LABEL
 from facetracks.core.nouns import UNKNOWN
 from facetracks.store.identities import person_shown_as, spelling_key
 from facetracks.store.results import ShowResult
@@ -24,6 +25,8 @@ def spelled(show: ShowResult, typed: str, replacing: str = "") -> str:
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not 0 < len(name) <= MAX_NAME_LENGTH or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise FacetracksError(f"A name needs 1 to {MAX_NAME_LENGTH} characters, and no control characters")
+    if PERSON_LABEL.fullmatch(name):
+        raise FacetracksError(f"{name} stands for somebody who has no name yet; type a name")
     key = spelling_key(name)
     if known := [other for other in sorted({UNKNOWN, *cast} - {replacing}) if spelling_key(other) == key]:
         return known[0]

@@ -38,7 +38,7 @@ def test_the_file_alone_shows_the_cast_and_explains_any_track(browser, demo_run,
     line = next(line for line in result.episodes[0].speech if line.speaker == track.name)
     with tab(browser, shutil.copy(demo_run / "report.html", tmp_path / "alone.html").as_uri()) as page:
         expect(page.locator(".cast tbody th")).to_have_text(
-            [name for name in result.screen_time() if name != "unknown"]
+            [*(name for name in result.screen_time() if name != "unknown"), "Person 1"]
         )
         expect(page.locator(".cast img").first).to_have_js_property("naturalWidth", 96)
         expect(page.locator(".lane button")).to_have_count(len(result.tracks))
@@ -49,7 +49,7 @@ def test_the_file_alone_shows_the_cast_and_explains_any_track(browser, demo_run,
         expect(page.locator("dialog .who")).not_to_contain_text(f"track\u00a0{track.id}")
         page.keyboard.press("Escape")
         page.locator(".lane").last.locator("button").first.click()
-        expect(page.locator("dialog h3")).to_have_text("Unknown 1")
+        expect(page.locator("dialog h3")).to_have_text("Person 1")
 
 
 def test_awkward_names_stay_text_on_a_narrow_screen(browser, out):

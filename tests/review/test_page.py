@@ -41,7 +41,7 @@ def move_video(out, video):
 def test_a_correction_spreads_and_outlives_the_server_and_a_run_with_other_settings(browser, out):
     name = "Zoë O'Neil"
     with serving(out) as address, tab(browser, address) as page:
-        entry(page, "Unknown 1").click()
+        entry(page, "Person 1").click()
         press(page, "r", name, says="1 track changed with it")
         assert [correction.name for correction in Corrections(out).read()] == [name]
         expect(page.locator("#changes .face")).to_have_text(f"{name}was unknown")
@@ -72,7 +72,7 @@ def test_every_action_by_keyboard(browser, out):
         page.keyboard.press("ArrowLeft")
         page.keyboard.press("Shift+ArrowRight")
         press(page, "2", says="Named 2 tracks Cleo")
-        entry(page, "Unknown 1").click()
+        entry(page, "Person 1").click()
         press(page, "a", AWKWARD_NAMES[0], says=f"Named 2 tracks {AWKWARD_NAMES[0]}")
         entry(page, "Bruno").click()
         press(page, "m", AWKWARD_NAMES[1], says="Merged Bruno")

@@ -139,6 +139,11 @@ def test_an_unusable_name_saves_nothing(session, name):
     assert not session.corrections.path.exists()
 
 
+def test_a_persons_number_is_no_name(session):
+    with pytest.raises(FacetracksError, match="has no name yet"):
+        session.name(SHOW, refs(session, "Ada")[:1], "person 1")
+
+
 def test_a_split_must_fall_inside_its_track(session):
     track = session.result().tracks[3]
     for time in (track.start, track.end + 1, float("nan")):

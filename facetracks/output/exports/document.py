@@ -14,7 +14,7 @@ from facetracks.output.exports.spelling import episode_file
 from facetracks.output.exports.written import Written
 from facetracks.store.results import EpisodeResult
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write_json(episode: EpisodeResult, written: Written) -> None:

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from facetracks.analysis.presence import people_by_screen_time
+from facetracks.core.labels import face_label, speaker_label
 from facetracks.core.nouns import UNKNOWN
 from facetracks.output.exports.spelling import episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
@@ -94,10 +96,10 @@ def _document(episode: EpisodeResult) -> Element:
     features = episode.features()
     # A speaker with no face here gets an empty tier, to move a face to.
     speakers = (line.speaker for line in episode.speech if line.kind == "character")
-    names = [one_line(name) for name in (*episode.screen_time(), *speakers) if name != UNKNOWN]
+    names = [one_line(name) for name in (*people_by_screen_time(episode.tracks), *speakers) if name != UNKNOWN]
     tracks = defaultdict(list)
     for track in sorted(episode.tracks, key=lambda track: track.start):
-        tracks[one_line(track.name)].append(track)
+        tracks[one_line(face_label(track))].append(track)
     tiers, faces = _Tiers(names), list[ExportedFace]()
     for name in dict.fromkeys([*names, UNKNOWN]):
         made = tiers.add(name, FACE_TYPE, [(track.start, track.end, name) for track in tracks[name]])
@@ -105,7 +107,8 @@ def _document(episode: EpisodeResult) -> Element:
     edges = [*features.shot_starts.tolist(), features.end]
     tiers.add("shots", "shot", [(edges[shot - 1], edges[shot], str(shot)) for shot in range(1, len(edges))])
     lines = sorted((line for line in episode.speech if line.end >= 0), key=lambda line: line.start)
-    tiers.add("speakers", "speech", [(line.start, line.end, one_line(line.speaker)) for line in lines if line.speaker])
+    turns = [(line.start, line.end, one_line(label)) for line in lines if (label := speaker_label(line))]
+    tiers.add("speakers", "speech", turns)
     tiers.add("dialogue", "speech", [(line.start, line.end, one_line(line.text)) for line in lines])
 
     date = datetime.now(UTC).isoformat(timespec="seconds")

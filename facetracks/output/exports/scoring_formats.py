@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from facetracks.analysis.presence import spans_on_screen
+from facetracks.core.labels import speaker_label
 from facetracks.files.tables import table_text
 from facetracks.output.exports.spelling import distinct, episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
@@ -15,7 +16,9 @@ _READ_AS_MISSING = ("<NA>", "NA", "N/A", "n/a", "#NA", "#N/A", "NaN", "nan", "No
 
 def write_rttm(episode: EpisodeResult, written: Written) -> None:
     """One file of who speaks, and one of who is seen."""
-    heard = [(line.start, line.end, line.speaker) for line in episode.speech if line.speaker and line.end >= 0]
+    heard = [
+        (line.start, line.end, label) for line in episode.speech if (label := speaker_label(line)) and line.end >= 0
+    ]
     seen = [(*span, name) for name, spans in spans_on_screen(episode.tracks).items() for span in spans]
     labels, recording = distinct((name for *_, name in heard + seen), _field), _field(episode.name)
     for ending, turns in ((".rttm", heard), (".faces.rttm", seen)):
@@ -46,5 +49,9 @@ def write_mot(episode: EpisodeResult, written: Written) -> None:
         for frame, number, (x, y, w, h) in zip(frames, features.track[rows].tolist(), boxes.tolist(), strict=True)
     )
     written.write(episode_file(episode, ".mot.txt"), "".join(lines))
-    tracks = ((track.index + 1, track.id, track.name, track.confidence) for track in episode.tracks)
-    written.write(episode_file(episode, ".mot-names.csv"), table_text(("id", "track", "name", "confidence"), tracks))
+    tracks = (
+        (track.index + 1, track.id, track.name, track.confidence, track.cluster or "") for track in episode.tracks
+    )
+    written.write(
+        episode_file(episode, ".mot-names.csv"), table_text(("id", "track", "name", "confidence", "cluster"), tracks)
+    )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
+from facetracks.core.labels import speaker_label
 from facetracks.output.exports.spelling import episode_file, milliseconds, one_line
 from facetracks.output.exports.written import Written
 from facetracks.store.results import EpisodeResult
@@ -39,7 +40,7 @@ def _cues(episode: EpisodeResult, decimal_mark: str, written: Written) -> Iterat
         text = "\n".join(filter(None, map(one_line, line.text.splitlines())))
         if text and line.end >= 0:
             timing = " --> ".join(_stamp(time, decimal_mark) for time in milliseconds(line.start, line.end))
-            yield timing, one_line(line.speaker), text
+            yield timing, one_line(speaker_label(line)), text
 
 
 def _stamp(time_ms: int, decimal_mark: str) -> str:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from facetracks.core.features import EpisodeFeatures
+from facetracks.core.labels import face_label
 from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.output.render.lettering import Lettering
 
@@ -23,7 +24,7 @@ class BoxOverlay:
     def __init__(
         self, features: EpisodeFeatures, tracks: Sequence[Track], cast: Sequence[str], lettering: Lettering
     ) -> None:
-        self._names = {track.index: track.name for track in tracks}
+        self._names = {track.index: face_label(track) for track in tracks}
         rows = np.flatnonzero(np.isin(features.track, list(self._names)))
         rows = rows[np.argsort(features.time[rows], kind="stable")]
         self._times, self._tracks = features.time[rows], features.track[rows]

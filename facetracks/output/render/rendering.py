@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
+from facetracks.analysis.presence import people_by_screen_time
 from facetracks.core.errors import FacetracksError, InputError
-from facetracks.core.nouns import clock
+from facetracks.core.labels import face_label
+from facetracks.core.nouns import UNKNOWN, clock
 from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.core.spans import Span, joined
 from facetracks.output.exports.sources import result_of, watched_video
@@ -47,13 +49,14 @@ def render(
     vision, ending = result.settings.vision, ".named"
     span = start or vision.start or 0.0, end or vision.end or math.inf
     if character is not None:
-        character = _the_one(character, result.screen_time(), "character on screen")
-        ending += f".{distinct(result.screen_time(), file_name)[character]}"
+        seen = [*people_by_screen_time(result.tracks), UNKNOWN]
+        character = _the_one(character, seen, "character on screen")
+        ending += f".{distinct(seen, file_name)[character]}"
     if start is not None or end is not None:
         ending += f".{span[0]:g}-{'end' if end is None else f'{end:g}'}"
 
     for show in result.shows:
-        cast = list(show.screen_time())
+        cast = people_by_screen_time(show.tracks.values())
         for part in show.episodes:
             if part.name not in episodes or not (spans := _spans(part, character, *span)):
                 continue
@@ -89,7 +92,10 @@ def _tell(progress: Listener, episode: EpisodeResult, total: float, seconds: flo
 def _spans(episode: EpisodeResult, character: str | None, start: float, end: float) -> list[Span]:
     if character is None:
         return [(start, end)] if start < min(end, episode.record.video_info.duration or math.inf) else []
-    seen = joined(((track.start, track.end) for track in episode.tracks if track.name == character), _BRIDGE_SECONDS)
+    seen = joined(
+        ((track.start, track.end) for track in episode.tracks if character in (track.name, face_label(track))),
+        _BRIDGE_SECONDS,
+    )
     spans = ((max(start, first - _LEAD_SECONDS), min(end, last - _LEAD_SECONDS)) for first, last in seen)
     return [(first, last) for first, last in spans if last - first > 2 * _LEAD_SECONDS]
 

@@ -10,14 +10,15 @@ import numpy as np
 from facetracks.analysis.explanations import explain
 from facetracks.analysis.presence import CharacterPresence, Presence, show_presence
 from facetracks.analysis.questions import Question, questions
-from facetracks.core.nouns import UNKNOWN, Track
+from facetracks.core.labels import face_label, is_by_one_person, speaker_label
+from facetracks.core.nouns import UNKNOWN
 from facetracks.core.spans import spans_by_name
 from facetracks.evidence.table import TURN
 from facetracks.output.report.show_data import show_data
 from facetracks.store.results import EpisodeResult, ShowResult
 
 _FACES_IN_ROW = 6
-_STRANGERS = 12
+_PICTURED_PEOPLE = 100  # Past these, a row of the cast's table shows one face.
 _QUESTIONS = 18
 _MATRIX_NAMES = 14
 _ENOUGH_LABELS = 3  # With fewer, one wrong label can decide a character's face.
@@ -34,40 +35,38 @@ class Character:
     faces: list[int]
 
 
-@dataclass(frozen=True)
-class Stranger:
-    number: int
-    tracks: int
-    seconds: float
-    episodes: int
-    faces: list[int]
-
-
 class Sections:
     """What the template of a show reads. A face is given as a row of the show's evidence."""
+
+    label = staticmethod(face_label)
 
     def __init__(self, show: ShowResult) -> None:
         self.show = show
         self.tracks = show.tracks
         self._portraits = dict(entry for episode in show.episodes for entry in _portraits(episode))
         self.presence: Presence = show_presence(show).total
-        named, clusters = defaultdict(list), defaultdict(list)
+        named = defaultdict(list)
         for row, track in self.tracks.items():
-            named[track.name].append(row)
-            clusters[track.cluster].append(row)
-        self.unknown_tracks = len(named.get(UNKNOWN, []))
+            named[face_label(track)].append(row)
+        self.unknown_tracks = sum(track.name == UNKNOWN for track in self.tracks.values())
+        self.unnamed = {face_label(track) for track in self.tracks.values() if track.cluster}
         labelled = Counter(track.name for track in self.tracks.values() if track.source in ("speech", "correction"))
         everybody = [
-            Character(name, presence, len(named[name]), labelled[name], self._clearest(named[name]))
-            for name, presence in self.presence.characters.items()
+            Character(
+                name,
+                presence,
+                len(named[name]),
+                labelled[name],
+                self._clearest(named[name])[: 1 if rank >= _PICTURED_PEOPLE else None],
+            )
+            for rank, (name, presence) in enumerate(self.presence.characters.items())
         ]
         self.cast = [character for character in everybody if character.tracks]
         self.unseen = [character for character in everybody if not character.tracks]
         examples = set(show.naming.names[show.evidence.example_person].tolist())
-        self.thin = [one for one in self.cast if one.labelled < _ENOUGH_LABELS and one.name not in examples]
-        numbers = sorted(set(clusters) - {0})
-        self.stranger_count = len(numbers)
-        self.strangers = [self._stranger(number, clusters[number]) for number in numbers[:_STRANGERS]]
+        self.thin = [
+            one for one in self.cast if one.labelled < _ENOUGH_LABELS and one.name not in examples | self.unnamed
+        ]
         self.questions: list[Question] = questions(show)[:_QUESTIONS]
 
     def matrix(self, measure: str) -> tuple[list[str], list[list[float]]]:
@@ -84,7 +83,6 @@ class Sections:
         rows = list(self.tracks)
         why = dict(zip(rows, explain(self.show, rows), strict=True))
         shown = [row for character in self.cast for row in character.faces]
-        shown += [row for stranger in self.strangers for row in stranger.faces]
         shown += [question.row for question in self.questions]
         cited = Counter(neighbour.row for explanation in why.values() for neighbour in explanation.nearest)
         others = sorted(rows, key=lambda row: -self.tracks[row].seconds - cited[row])[:portraits]
@@ -101,11 +99,6 @@ class Sections:
         firsts = ranked[np.sort(np.unique(self.show.people.appearance[ranked], return_index=True)[1])]
         return list(dict.fromkeys([*firsts.tolist(), *ranked.tolist()]))[:_FACES_IN_ROW]
 
-    def _stranger(self, number: int, rows: list[int]) -> Stranger:
-        tracks: list[Track] = [self.tracks[row] for row in rows]
-        seconds, episodes = sum(track.seconds for track in tracks), len({track.episode for track in tracks})
-        return Stranger(number, len(tracks), seconds, episodes, self._clearest(rows))
-
 
 def _portraits(episode: EpisodeResult) -> list[tuple[int, bytes]]:
     features = episode.features()
@@ -113,6 +106,6 @@ def _portraits(episode: EpisodeResult) -> list[tuple[int, bytes]]:
 
 
 def _speech(episode: EpisodeResult) -> list[tuple[str, list[tuple[float, float]]]]:
-    lines = (line for line in episode.speech if line.kind in ("character", "voice"))
-    spans = ((line.speaker, (round(line.start, 1), round(line.end, 1))) for line in lines)
+    lines = (line for line in episode.speech if is_by_one_person(line))
+    spans = ((speaker_label(line), (round(line.start, 1), round(line.end, 1))) for line in lines)
     return list(spans_by_name(spans, _PAUSE_SECONDS).items())

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from facetracks.analysis.presence import people_by_screen_time
 from facetracks.core.nouns import UNKNOWN
 from facetracks.store.results import EpisodeResult, ShowResult
 
@@ -9,7 +10,13 @@ from facetracks.store.results import EpisodeResult, ShowResult
 def show_data(show: ShowResult) -> dict[str, Any]:
     cast = [name for name in show.screen_time() if name != UNKNOWN]
     guesses = list(zip(show.naming.guess.tolist(), show.naming.likeliest_probability.round(3).tolist(), strict=True))
-    return {"name": show.name, "cast": cast, "episodes": [_episode(episode, guesses) for episode in show.episodes]}
+    episodes = [_episode(episode, guesses) for episode in show.episodes]
+    return {
+        "name": show.name,
+        "cast": cast,
+        "people": people_by_screen_time(show.tracks.values()),
+        "episodes": episodes,
+    }
 
 
 def _episode(episode: EpisodeResult, guesses: list[tuple[str, float]]) -> dict[str, Any]:

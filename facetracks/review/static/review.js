@@ -55,13 +55,10 @@ function draw() {
 /** With `moveOn`, the next face is chosen; otherwise those that were chosen stay so. */
 function takeState(state, { moveOn = false } = {}) {
   const was = page.chosen.map(identity), place = page.listed.indexOf(page.chosen.at(-1));
-  const following = page.listed.slice(place + 1).map(identity), members = page.listed.map(identity);
+  const following = page.listed.slice(place + 1).map(identity);
   page.show = new Show(state, (track) => `/face/${track.episode.edition}/${track.index}`, page.show?.colours);
   page.offered = [...new Set([...page.offered, ...state.cast])];
   const tracks = new Map(allTracks().map((track) => [identity(track), track]));
-  if (page.view.kind === "cluster") { // Unknown people are numbered anew each time.
-    page.view = { kind: "cluster", value: members.map((one) => tracks.get(one)?.cluster).find(Boolean) ?? -1 };
-  }
   if (["character", "cluster"].includes(page.view.kind) && !listedTracks().length) page.view = { kind: "questions" };
 
   document.title = `${state.name} · facetracks review`;

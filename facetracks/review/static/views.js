@@ -35,9 +35,9 @@ function drawSidebar() {
     entry("history", undefined, "History", show.history.length),
     show.cast.length && el("h4", {}, "Characters"),
     show.cast.map((name) => entry("character", name, name, groups.get(name).length, show.dot(name))),
-    el("h4", {}, "Unknown people"),
+    el("h4", {}, "People with no name"),
     entry("others", undefined, "Seen once", groups.get(UNKNOWN)?.length ?? 0, show.dot(UNKNOWN)),
-    clusters.map((number) => entry("cluster", number, `Unknown ${number}`, groups.get(number).length, portrait(number))));
+    clusters.map((number) => entry("cluster", number, personLabel(number), groups.get(number).length, portrait(number))));
 }
 
 function nameForm(id, placeholder, button, submit) {
@@ -62,7 +62,7 @@ function heading() {
       nameForm("merge", "Merge into, or rename to…", ["Merge ", key("M")], (name) => mergeCharacter(value, name))];
   }
   if (kind === "cluster") {
-    return [lead(`Unknown ${value}`, `${count} that seem to show one person.`),
+    return [lead(personLabel(value), `${count} that seem to show one person.`),
       nameForm("name-all", "Who is this?", [`Name all ${page.listed.length} `, key("A")], (name) => nameTracks(page.listed, name))];
   }
   return lead("Unknown, seen once", `${count}, those that may be of the cast first.`);

@@ -13,6 +13,7 @@ from pympi import Eaf
 
 import facetracks
 from facetracks.cli import main
+from facetracks.core.labels import face_label
 from facetracks.output.exports.elan_edits import read_edits
 from facetracks.store.corrections import Corrections
 
@@ -84,8 +85,8 @@ def test_the_document_has_media_faces_shots_and_dialogue(awkward):
     (media,) = eaf.get_linked_files()
     assert media["MEDIA_URL"] == f"file://{video}"
     assert (document.path.parent / media["RELATIVE_MEDIA_URL"]).samefile(video)
-    for name in episode.screen_time():
-        spans = [(round(t.start * 1000), round(t.end * 1000), name) for t in episode.tracks if t.name == name]
+    for name in (*episode.screen_time(), "Person 1"):
+        spans = [(round(t.start * 1000), round(t.end * 1000), name) for t in episode.tracks if face_label(t) == name]
         assert eaf.get_annotation_data_for_tier(name) == spans
     assert len(eaf.get_annotation_data_for_tier("shots")) == len(episode.features().shot_starts)
     assert [value for *_, value in eaf.get_annotation_data_for_tier("dialogue")] == [s.text for s in episode.speech]

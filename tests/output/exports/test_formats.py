@@ -60,12 +60,24 @@ def test_dialogue_cannot_become_a_cue_or_a_tag(awkward):
     assert not any(mark in pysrt.open(srt)[0].text for mark in ("<i", "</", "{\\", "\\N", "-->"))
 
 
+def with_the_extra(result):
+    """The demo's only unknown face recurs."""
+    return {name.replace("unknown", "Person 1"): seconds for name, seconds in result.screen_time().items()}
+
+
+def test_a_speaker_with_no_name_is_numbered(awkward):
+    result = spoken(awkward, [Speech(1, 2, "", "Hello", "none", cluster=1), Speech(3, 4, "", "Who?", "none")])
+    assert [cue.voice for cue in webvtt.read(facetracks.export(result, "vtt").paths[0])] == ["Person 1", None]
+    (heard,) = load_rttm(facetracks.export(result, "rttm").paths[0]).values()
+    assert heard.labels() == ["Person_1"]
+
+
 def test_rttm_has_who_speaks_and_who_is_seen(awkward):
     episode = awkward.episodes[0]
     heard, seen = (load_rttm(path)[episode.name.replace(" ", "_")] for path in facetracks.export(awkward, "rttm").paths)
     turns = [(round(span.start, 3), round(span.end, 3), name) for span, _, name in heard.itertracks(yield_label=True)]
     assert turns == [(round(s.start, 3), round(s.end, 3), s.speaker.replace(" ", "_")) for s in episode.speech]
-    screen_time = {name.replace(" ", "_"): time for name, time in episode.screen_time().items() if name != "unknown"}
+    screen_time = {name.replace(" ", "_"): time for name, time in with_the_extra(episode).items()}
     assert dict(seen.chart()) == pytest.approx(screen_time, abs=0.01)
 
 
@@ -93,19 +105,19 @@ def test_mot_holds_the_boxes_of_faces_csv(correct):
 def test_json_holds_everything(awkward):
     episode = awkward.episodes[0]
     content = json.loads(facetracks.export(awkward, "json").paths[0].read_bytes())
-    assert (content["format"], content["episode"]) == (1, episode.name)
+    assert (content["format"], content["episode"]) == (2, episode.name)
     faces = [
         (time, t["track"], *box, t["name"], t["confidence"]) for t in content["tracks"] for time, *box in t["boxes"]
     ]
     assert sorted(faces) == sorted(face._replace(time=round(face.time, 3)) for face in episode.faces())
     assert [line["speaker"] for line in content["speech"]] == [line.speaker for line in episode.speech]
     assert sum(shot["end"] - shot["start"] for shot in content["shots"]) == pytest.approx(content["video"]["duration"])
-    assert {entry["name"] for entry in content["characters"]} == set(episode.screen_time()) - {"unknown"}
+    assert {entry["name"] for entry in content["characters"]} == set(with_the_extra(episode))
 
 
 def test_csv_has_screen_time_and_a_network(awkward):
     times, frames, _ = facetracks.export(awkward, "csv").paths
-    expected = {as_cell(name): seconds for name, seconds in awkward.screen_time().items() if name != "unknown"}
+    expected = {as_cell(name): seconds for name, seconds in with_the_extra(awkward).items()}
     assert "'=1+1" in expected
     assert dict(pandas.read_csv(times).set_index("name").screen_seconds) == pytest.approx(expected, abs=1e-3)
 

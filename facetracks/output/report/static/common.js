@@ -36,7 +36,7 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 class Show {
   constructor(data, portraitOf, colours = new Map()) {
     Object.assign(this, data, { portraitOf, colours, tracks: new Map() });
-    this.cast.forEach((name) => this.colour(name));
+    this.people.forEach((name) => this.colour(name));
     for (const episode of this.episodes) {
       episode.tracks = episode.tracks.map(([row, index, id, start, end, name, confidence, source, cluster, guess, chance]) => (
         { row, episode, index, id, start, end, name, confidence, source, cluster, guess, chance }));
@@ -64,14 +64,15 @@ class Show {
   }
 }
 
-const label = (track) => (track.cluster ? `Unknown ${track.cluster}` : track.name === UNKNOWN ? "Unknown" : track.name);
+const personLabel = (cluster) => `Person ${cluster}`;
+const label = (track) => (track.cluster ? personLabel(track.cluster) : track.name === UNKNOWN ? "Unknown" : track.name);
 const whereabouts = (track) => `${track.episode.name} at ${clock(track.start)}`;
 
 function whoPanel(show, track) {
   const sure = track.source === "correction" ? "Your answer"
     : `${percent(track.confidence)} ${track.name === UNKNOWN ? "likely to be outside the cast" : "sure"}`;
   return el("div.who", {}, show.face(track), el("div", {},
-    el("h3", {}, show.dot(track.name), label(track)),
+    el("h3", {}, show.dot(track.cluster ? label(track) : track.name), label(track)),
     el("p", {}, sure),
     el("p.soft.small", {}, `${whereabouts(track)} · ${(track.end - track.start).toFixed(1)}\u00a0s · track\u00a0${track.id}`)));
 }

@@ -13,14 +13,15 @@ function explainTrack(show, track) {
 
 function lanesOf(show, episode) {
   const speech = new Map(episode.speech), seconds = new Map();
-  for (const { name, start, end } of episode.tracks) seconds.set(name, (seconds.get(name) ?? 0) + end - start);
-  const longest = [...seconds.keys()].filter((name) => name !== UNKNOWN).sort((a, b) => seconds.get(b) - seconds.get(a));
-  const main = show.cast.filter((name) => longest.slice(0, LANES).includes(name));
+  const isKnown = (track) => track.cluster || track.name !== UNKNOWN;
+  for (const track of episode.tracks.filter(isKnown)) seconds.set(label(track), (seconds.get(label(track)) ?? 0) + track.end - track.start);
+  const longest = [...seconds.keys()].sort((a, b) => seconds.get(b) - seconds.get(a));
+  const main = show.people.filter((name) => longest.slice(0, LANES).includes(name));
   const lane = (title, name, holds) => ({ title, name, tracks: episode.tracks.filter(holds), speech: speech.get(name) ?? [] });
   return [
-    ...main.map((name) => lane(name, name, (track) => track.name === name)),
-    lane("Other characters", UNKNOWN, (track) => track.name !== UNKNOWN && !main.includes(track.name)),
-    lane("Unknown", UNKNOWN, (track) => track.name === UNKNOWN),
+    ...main.map((name) => lane(name, name, (track) => label(track) === name)),
+    lane("Others", UNKNOWN, (track) => isKnown(track) && !main.includes(label(track))),
+    lane("Unknown", UNKNOWN, (track) => !isKnown(track)),
   ].filter((one) => one.tracks.length);
 }
 
