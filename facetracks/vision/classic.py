@@ -13,7 +13,8 @@ import numpy as np
 
 from facetracks.core.arrays import overlaps, unit
 from facetracks.core.settings import VisionSettings
-from facetracks.vision.faces import Face, fitted_size
+from facetracks.vision.faces import Face, PlainSearch, fitted_size
+from facetracks.vision.joining import RawTrack
 from facetracks.vision.picture import Picture
 
 _CASCADE_PIXELS = 20
@@ -91,6 +92,9 @@ class ClassicFrontEnd:
             self._scans.append((picture.time, [find for find in finds if find.face.score >= self.start_score]))
         return [find.face for find in finds]
 
+    def search(self) -> PlainSearch:
+        return PlainSearch(self.detect)
+
     def describe(self, picture: Picture, face: Face, mirrored: bool) -> np.ndarray:
         grey = cv2.cvtColor(face.aligned(picture, 1.1), cv2.COLOR_BGR2GRAY)[:, 11:-11]
         grey = cv2.resize(grey, _DESCRIBED_SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
@@ -100,8 +104,11 @@ class ClassicFrontEnd:
         # Profiles are all made to look one way, so that left and right can be compared.
         return _block_dct(grey[:, ::-1] if face.turn > 0 else grey)
 
-    def is_face(self, scores: list[float]) -> bool:
+    def may_be_face(self, scores: list[float]) -> bool:
         return max(scores) >= 0.55
+
+    def judge(self, tracks: list[RawTrack]) -> list[RawTrack]:
+        return tracks
 
     def _scan(self, picture: Picture) -> list[tuple[_Pose, np.ndarray]]:
         grey = picture.grey(*fitted_size(picture.size, self._pixels))

@@ -1,11 +1,15 @@
 """A face in one picture, and what every front end does with faces."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from facetracks.vision.picture import Picture
+
+if TYPE_CHECKING:
+    from facetracks.vision.joining import RawTrack
 
 ALIGNED_PIXELS = 112
 # Eyes, nose and mouth corners in an aligned face.
@@ -32,6 +36,10 @@ class Face:
         return Face(self.box + progress * box, self.landmarks + progress * landmarks, min(self.score, other.score))
 
     @property
+    def centre(self) -> np.ndarray:
+        return self.box[:2] + self.box[2:] / 2
+
+    @property
     def turn(self) -> float:
         """How far the nose is to one side, in eye-to-mouth distances: 0 is frontal, and about ±0.5 a profile."""
         points = self.landmarks[:, 0] + 1j * self.landmarks[:, 1]
@@ -48,6 +56,26 @@ class Face:
         return picture.colour_crop(region, ALIGNED_PIXELS, ALIGNED_PIXELS)
 
 
+class Search(Protocol):
+    """Looks for the faces of one shot."""
+
+    def scan(self, picture: Picture) -> list[Face]:
+        """All faces of a picture that is later than any before."""
+
+    def near(self, picture: Picture, expected: Sequence[Face], still: Sequence[Face]) -> list[Face]:
+        """The faces of a picture between the last two scans, given where some are `expected` and others `still` are."""
+
+
+@dataclass(frozen=True)
+class PlainSearch:
+    """Treats every picture alike."""
+
+    scan: Callable[[Picture], list[Face]]
+
+    def near(self, picture: Picture, expected: Sequence[Face], still: Sequence[Face]) -> list[Face]:
+        return self.scan(picture)
+
+
 class FrontEnd(Protocol):
     """Finds and describes faces."""
 
@@ -57,11 +85,16 @@ class FrontEnd(Protocol):
 
     def detect(self, picture: Picture) -> list[Face]: ...
 
+    def search(self) -> Search: ...
+
     def describe(self, picture: Picture, face: Face, mirrored: bool) -> np.ndarray:
         """A vector whose direction says who it is."""
 
-    def is_face(self, scores: list[float]) -> bool:
-        """Judge a whole track by its detections."""
+    def may_be_face(self, scores: list[float]) -> bool:
+        """Whether a track with these detection scores is worth describing."""
+
+    def judge(self, tracks: list["RawTrack"]) -> list["RawTrack"]:
+        """The tracks that show a person, each with its `face_probability`."""
 
 
 def fitted_size(size: tuple[int, int], longer_side: int) -> tuple[int, int]:

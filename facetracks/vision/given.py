@@ -104,7 +104,7 @@ class GivenTracker:
             self._finish(np.inf)
             self._check_times()
         finished, self._finished = self._finished, []
-        return lambda: [self._trail(given) for given in finished]
+        return lambda: [self._raw_track(given) for given in finished]
 
     def _finish(self, time: float) -> None:
         for given in self._live:
@@ -123,7 +123,7 @@ class GivenTracker:
         if (times % 1 == 0).all() and np.median(times) > self._reached + 1:
             raise InputError(self._path, "its times look like frame numbers or milliseconds; they must be in seconds")
 
-    def _trail(self, given: _Given) -> RawTrack:
+    def _raw_track(self, given: _Given) -> RawTrack:
         label = self._boxes.ids[self._boxes.track[given.rows[0]]]
         track = replace(
             RawTrack.of(given.tracklet),

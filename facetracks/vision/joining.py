@@ -1,6 +1,6 @@
 """Turn a shot's tracklets into tracks: split where the person changes, and join across short occlusions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +17,7 @@ _REACH = 2.0  # How far a hidden face may move, in face heights.
 
 @dataclass
 class RawTrack:
-    """One track, as seen at its detections."""
+    """One track, with a box for each detection and not yet for each frame."""
 
     start: float
     end: float
@@ -27,22 +27,31 @@ class RawTrack:
     speaking: list[Scores]
     label: str = ""  # The user's id for a track of their own.
     max_gap_seconds: float = np.inf  # No box is drawn across a longer gap between detections.
+    scores: np.ndarray = field(default_factory=lambda: np.zeros(0))  # The detector's.
+    deformations: list[tuple[float, float]] = field(default_factory=list)  # Times and values; see `Deformation`.
+    face_probability: float = 1.0  # Low for the back of a head, whose descriptors do not say who it is.
 
     @classmethod
     def of(cls, tracklet: Tracklet) -> "RawTrack":
         times = np.array([time for time, _ in tracklet.sightings])
         boxes = np.array([face.box for _, face in tracklet.sightings])
         views, speaking = [view.result() for view in tracklet.views], [part.result() for part in tracklet.speaking]
-        return cls(tracklet.start, tracklet.end, times, boxes, views, speaking)
+        scores, deformations = np.array([face.score for _, face in tracklet.sightings]), tracklet.deformation.measured
+        return cls(
+            tracklet.start, tracklet.end, times, boxes, views, speaking, scores=scores, deformations=deformations
+        )
 
     def between(self, start: float, end: float) -> "RawTrack":
         inside = (self.times >= start) & (self.times <= end)
         views = [view for view in self.views if start <= view.time <= end]
-        return RawTrack(start, end, self.times[inside], self.boxes[inside], views, self.speaking)
+        deformations = [(time, value) for time, value in self.deformations if start <= time <= end]
+        times, boxes, scores = self.times[inside], self.boxes[inside], self.scores[inside]
+        return RawTrack(start, end, times, boxes, views, self.speaking, scores=scores, deformations=deformations)
 
     def extend(self, later: "RawTrack") -> None:
         self.end = later.end
         self.times, self.boxes = np.append(self.times, later.times), np.vstack([self.boxes, later.boxes])
+        self.scores, self.deformations = np.append(self.scores, later.scores), self.deformations + later.deformations
         self.views = self.views + later.views
         self.speaking = self.speaking + later.speaking
 

@@ -19,11 +19,11 @@ def describe_photo(path: Path, front_end: FrontEnd) -> tuple[Face, np.ndarray]:
     """The photo's one main face and its descriptor."""
     image = _read(path)
     looks: list[tuple[bool, Picture, list[Face]]] = []
-    # A margin brings a face that fills the photo down to a size that detectors know.
+    # Detectors miss a face that fills the photo, so the second try adds a wide margin.
     for side in (max(image.size) + 2, 2 * max(image.size)):
         picture = _framed(image, side)
         found = [face for face in front_end.detect(picture) if face.score >= front_end.start_score]
-        sure = [face for face in found if front_end.is_face([face.score])]
+        sure = [face for face in found if front_end.may_be_face([face.score])]
         # The user says that there is a face, so a doubtful one will do if there is no better.
         looks.insert(0, (bool(sure), picture, sure or found))
         if sure and max(face.box[3] for face in sure) < side / 2:

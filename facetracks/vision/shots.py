@@ -11,7 +11,7 @@ from facetracks.vision.picture import Picture
 _CONTEXT = 3  # Frames on each side that say how much change is usual here.
 _MIN_CHANGE = 0.12  # As a share of the picture's contrast; lower also finds jump cuts, and flicker.
 _SUDDEN = 3.0  # Times the usual change; lower finds cuts amid fast motion, and splits tracks there.
-_SURE_CHANGE = 0.9  # Nothing of the picture is left.
+_SURE_CHANGE = 0.9  # A larger change is a cut even amid fast motion.
 _NOISE_LEVELS = 4.0  # Keeps grain in a black picture from counting as contrast.
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from itertools import takewhile
 from typing import Protocol
 
 import cv2
@@ -18,7 +18,9 @@ _STEADY_OVERLAP = 0.5  # Between two detections; below it, the frames between th
 _STEADY_LIKENESS = 0.5
 _MIN_OVERLAP = 0.25
 _MIN_LIKENESS = 0.2  # Below this the place holds something else, and descriptors must decide.
-_CLOSEST_SECONDS = 0.14  # Detections are never closer than half of this.
+_RIVAL_SHARE = 0.4  # Of a match's overlap. If a tracklet left without a face has more, descriptors must decide.
+_RIVAL_SECONDS = 0.5  # How long a lost tracklet can still claim a box that leaps to its place.
+_CLOSEST_SECONDS = 0.14  # Bisection stops here, unless it is unclear which face is which.
 _HOLD_SECONDS = 0.13  # How long a box stays before its first detection and after its last.
 
 
@@ -36,6 +38,11 @@ class _Detections:
     boxes: np.ndarray
     patches: np.ndarray  # Unit vectors of each face's pixels.
 
+    @classmethod
+    def of(cls, picture: Picture, faces: list[Face]) -> "_Detections":
+        patches = np.array([_patch(picture, face) for face in faces]).reshape(-1, 144)
+        return cls(faces, np.array([face.box for face in faces]).reshape(-1, 4), patches)
+
 
 _NOTHING = _Detections([], np.zeros((0, 4)), np.zeros((0, 144)))
 
@@ -46,6 +53,10 @@ def _patch(picture: Picture, face: Face) -> np.ndarray:
     return unit(pixels - pixels.mean())
 
 
+def _is_beside(face: Face, others: list[Face]) -> bool:
+    return any(np.linalg.norm(face.centre - other.centre) < max(face.box[3], other.box[3]) for other in others)
+
+
 class DetectingTracker:
     def __init__(self, tools: Tools) -> None:
         self._tools = tools
@@ -53,55 +64,87 @@ class DetectingTracker:
         self._live: list[Tracklet] = []
         self._latest = _NOTHING  # One face for each live tracklet.
         self._in_shot = False
+        self._search = tools.front_end.search()
 
     def update(self, pictures: list[Picture], ends_shot: bool) -> None:
         if not self._in_shot:
-            # A shot's first detection stands a little way in, where it also serves the frames before it.
+            self._search = self._tools.front_end.search()
+            # The first scan is a few frames in, and its boxes are held back to the cut.
             first = min(sum(p.time - pictures[0].time <= _HOLD_SECONDS for p in pictures), (len(pictures) + 1) // 2)
-            self._advance(pictures[:first], self._detect(pictures[first - 1]), {})
+            self._advance(pictures[:first], self._scan(pictures[first - 1]), {})
             pictures = pictures[first:]
         self._in_shot = not ends_shot
         if pictures and (not ends_shot or pictures[-1].time - pictures[0].time > _HOLD_SECONDS):
-            self._bridge(pictures, self._detect(pictures[-1]))
+            self._bridge(pictures, self._scan(pictures[-1]))
             pictures = []
         if ends_shot:
             self._advance(pictures, _NOTHING, {}, hold_seconds=np.inf)
 
     def take(self, last: bool = False) -> Callable[[], list[RawTrack]]:
         finished, self._finished = self._finished, []
-        return partial(join_tracklets, finished, self._tools.front_end, self._tools.settings.occlusion_seconds)
+        front_end, occlusion_seconds = self._tools.front_end, self._tools.settings.occlusion_seconds
+        return lambda: front_end.judge(join_tracklets(finished, front_end, occlusion_seconds))
 
-    def _detect(self, picture: Picture) -> _Detections:
-        faces = self._tools.front_end.detect(picture)
-        if not faces:
-            return _NOTHING
-        return _Detections(faces, np.array([f.box for f in faces]), np.array([_patch(picture, f) for f in faces]))
+    def _scan(self, picture: Picture) -> _Detections:
+        return _Detections.of(picture, self._search.scan(picture))
 
     def _bridge(self, pictures: list[Picture], found: _Detections) -> None:
         """Go on to `found`, the faces of the last picture, by way of the middle one if much has changed."""
+        front_end = self._tools.front_end
         pairs, steady = self._match(found)
-        if steady or len(pictures) < 2 or pictures[-1].time - pictures[0].time <= _CLOSEST_SECONDS:
-            self._advance(pictures, found, pairs)
+        gone = [face for old, face in enumerate(self._latest.faces) if old not in pairs.values()]
+        come = [face for new, face in enumerate(found.faces) if new not in pairs]
+        halfway = {new: self._latest.faces[old].towards(found.faces[new], 0.5) for new, old in pairs.items()}
+        moved = [face for new, face in halfway.items() if new not in steady]
+        gone, come = ([face for face in faces if face.score >= front_end.start_score] for faces in (gone, come))
+        sure_gone, sure_come = ([f for f in faces if front_end.may_be_face([f.score])] for faces in (gone, come))
+        if len(pictures) > 1 and pictures[-1].time - pictures[0].time > _CLOSEST_SECONDS:
+            bisect = bool(moved or sure_gone or sure_come)
         else:
-            half = len(pictures) // 2
-            self._bridge(pictures[:half], self._detect(pictures[half - 1]))
-            self._bridge(pictures[half:], found)
+            # A face that vanishes beside another may have moved there. Single frames settle it.
+            bisect = len(pictures) > 1 and any(_is_beside(face, [*halfway.values(), *sure_come]) for face in sure_gone)
+        if not bisect:
+            self._advance(pictures, found, pairs)
+            return
+        half = len(pictures) // 2
+        middle = pictures[half - 1]
+        # A steady face needs no detection, if it really is halfway and no other face could be taken for it.
+        still = [
+            new
+            for new in steady
+            if _patch(middle, halfway[new]) @ found.patches[new] >= _STEADY_LIKENESS
+            and not _is_beside(halfway[new], moved + gone + come)
+        ]
+        expected = [face for new, face in halfway.items() if new not in still] + gone + come
+        faces = self._search.near(middle, expected, [halfway[new] for new in still])
+        self._bridge(pictures[:half], _Detections.of(middle, faces))
+        self._bridge(pictures[half:], found)
 
-    def _match(self, found: _Detections) -> tuple[dict[int, int], bool]:
-        """Which live tracklet each new face continues, and whether all clear faces held still."""
+    def _match(self, found: _Detections) -> tuple[dict[int, int], list[int]]:
+        """Which live tracklet each new face continues, and which of the new faces held still."""
         overlap = overlaps(found.boxes[:, None], self._latest.boxes[None])
         likeness = found.patches @ self._latest.patches.T
         fit = np.where((overlap >= _MIN_OVERLAP) & (likeness >= _MIN_LIKENESS), overlap + likeness, 0)
         pairs: dict[int, int] = {}
-        steady = True
         while fit.size and fit.max() > 0:
             new, old = divmod(int(fit.argmax()), fit.shape[1])
             pairs[new] = old
-            steady &= overlap[new, old] >= _STEADY_OVERLAP and likeness[new, old] >= _STEADY_LIKENESS
             fit[new, :] = fit[:, old] = 0
-        odd = [face for new, face in enumerate(found.faces) if new not in pairs]
-        odd += [face for old, face in enumerate(self._latest.faces) if old not in pairs.values()]
-        return pairs, steady and not any(self._tools.front_end.is_face([face.score]) for face in odd)
+        still = (overlap >= _STEADY_OVERLAP) & (likeness >= _STEADY_LIKENESS)
+        # Where one head passes before another, the face in front could continue either tracklet.
+        left = [tracklet for old, tracklet in enumerate(self._live) if old not in pairs.values()]
+        for new, old in list(pairs.items()):
+            rivals = left if overlap[new, old] >= _STEADY_OVERLAP else left + self._just_lost(self._live[old])
+            boxes = np.array([rival.sightings[-1][1].box for rival in rivals if rival.may_be_face]).reshape(-1, 4)
+            if (overlaps(boxes, found.boxes[new]) > _RIVAL_SHARE * overlap[new, old]).any():
+                del pairs[new]
+        return pairs, [new for new, old in pairs.items() if still[new, old]]
+
+    def _just_lost(self, beside: Tracklet) -> list[Tracklet]:
+        """The tracklets that were on screen with `beside` until a moment ago."""
+        since = max(beside.sightings[0][0], beside.end - _RIVAL_SECONDS)
+        recent = takewhile(lambda tracklet: tracklet.end >= since - _RIVAL_SECONDS, reversed(self._finished))
+        return [tracklet for tracklet in recent if tracklet.sightings[-1][0] >= since]
 
     def _advance(
         self,

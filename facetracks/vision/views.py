@@ -1,4 +1,4 @@
-"""One good look at a face: its descriptor, a portrait, and the colours of hair and clothes."""
+"""A view is one picture of a face: its descriptor, a portrait, and the colours of hair and clothes."""
 
 from dataclasses import dataclass
 

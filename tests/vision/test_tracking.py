@@ -7,7 +7,7 @@ import pytest
 
 from facetracks.core.settings import VisionSettings
 from facetracks.vision.background import ahead, spare_threads
-from facetracks.vision.faces import Face
+from facetracks.vision.faces import Face, PlainSearch
 from facetracks.vision.picture import Picture
 from facetracks.vision.shots import mark_cuts
 from facetracks.vision.speaking import LipScorer
@@ -32,28 +32,35 @@ class ScriptedFrontEnd:
 
     start_score, same_person, other_person = 0.55, 0.4, 0.15
 
-    def __init__(self, script):
-        self.script, self.detections = script, 0
+    def __init__(self, script, shared=0.0):
+        self.script, self.shared, self.detections = script, shared, 0
 
     def detect(self, picture):
         self.detections += 1
         return [Face.from_box(np.array([x, 40.0, 60, 80]), score) for _, x, score in self.script(picture.time)]
 
     def describe(self, picture, face, mirrored):
-        return np.eye(8)[min(self.script(picture.time), key=lambda seen: abs(seen[1] - face.box[0]), default=[7])[0]]
+        person = min(self.script(picture.time), key=lambda seen: abs(seen[1] - face.box[0]), default=[7])[0]
+        return np.append(np.eye(8)[person], self.shared)
 
-    def is_face(self, scores):
+    def search(self):
+        return PlainSearch(self.detect)
+
+    def may_be_face(self, scores):
         return max(scores) >= 0.7
 
+    def judge(self, tracks):
+        return tracks
 
-def follow(script, seconds=4, look=lambda person: person):
+
+def follow(script, seconds=4, look=lambda person: person, shared=0.0):
     pictures = []
     for number in range(round(seconds * FPS)):
         grey = np.full((180, 320), 90, np.uint8)
         for person, x, _ in script(number / FPS):
             grey[40:120, round(x) : round(x) + 60] = texture(look(person), 60, 80)
         pictures.append(picture(grey, number))
-    front_end = ScriptedFrontEnd(script)
+    front_end = ScriptedFrontEnd(script, shared)
     with spare_threads(0) as later:
         tracker = DetectingTracker(Tools(front_end, LipScorer(), VisionSettings(), later))
         for start in range(0, len(pictures), 12):
@@ -98,6 +105,18 @@ def test_somebody_else_who_steps_into_the_place_gets_a_new_track():
 def test_descriptors_split_two_people_whose_pixels_run_together():
     tracks, _ = follow(lambda time: [(int(time > 2), 100, 0.95)], look=lambda person: 0)
     assert people(tracks) == [{0}, {1}]
+
+
+@pytest.mark.parametrize("speed", [100, 150, 250])
+@pytest.mark.parametrize("meeting", [1.3, 1.45, 1.6])
+def test_a_head_that_passes_before_another_does_not_take_over_its_track(speed, meeting):
+    def script(time):
+        x = float(np.clip(130 + speed * (time - meeting), 0, 260))
+        return [(0, 130, 0.9)] * (abs(x - 130) > 35) + [(1, x, 0.9)]
+
+    # The two look alike to the tracker, and their descriptors are too alike for a split.
+    tracks, _ = follow(script, seconds=3, look=lambda person: 0, shared=0.5)
+    assert people(tracks) == [{1}, {0}]
 
 
 def test_what_never_looks_much_like_a_face_is_dropped():

@@ -1,0 +1,99 @@
+"""The YuNet face detector, on a whole picture or on a square around one face."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from facetracks.networks.runtime import Network, ops, ov, read_onnx
+from facetracks.vision.faces import Face, fitted_size
+from facetracks.vision.picture import Picture, upright_region
+
+CLOSE_UP_SPAN = 2.0  # In faces. It puts a face at the size that YuNet knows best.
+_CLOSE_UP_PIXELS = 160
+_STRIDES = (8, 16, 32)
+_MIN_SCORE = 0.4  # Lower follows faces further as they turn away, and drifts onto hair.
+_MAX_OVERLAP = 0.3
+_BRIGHT_LEVEL, _MAX_GAIN = 200, 3.0  # More gain mostly raises noise.
+
+CloseUp = Callable[[bool], list[Face]]  # Finds the faces in one crop, mirrored or not.
+
+
+class YuNet:
+    def __init__(self, path: Path, *, bf16: bool) -> None:
+        self._path = path
+        self._bf16 = bf16
+        self._networks: dict[tuple[int, int], Network] = {}
+
+    def in_picture(self, picture: Picture, pixels: int, *, mirrored: bool = False) -> list[Face]:
+        """The faces of the whole picture, brightened and scaled to `pixels` on its longer side."""
+        width, height = fitted_size(picture.size, pixels)
+        image = picture.colour(width, height)
+        image = cv2.convertScaleAbs(image, alpha=brightening(image[::8, ::8]))
+        return self._find(image, (0, 0), np.array(picture.size) / (width, height), mirrored)
+
+    def close_up(self, picture: Picture, box: np.ndarray, span: float, widening: float = 1.0) -> CloseUp:
+        """The brightened surroundings of `box`, `span` times its longer side."""
+        sides = span * box[2:].max() / np.array([widening, 1.0])
+        x, y = (box[:2] + (box[2:] - sides) / 2).tolist()
+        crop = picture.colour_crop(upright_region(x, y, *sides), _CLOSE_UP_PIXELS, _CLOSE_UP_PIXELS)
+        margin = round(_CLOSE_UP_PIXELS * (1 - 0.8 / span) / 2)
+        crop = cv2.convertScaleAbs(crop, alpha=brightening(crop[margin:-margin:3, margin:-margin:3]))
+        return partial(self._find, crop, (x, y), sides / _CLOSE_UP_PIXELS)
+
+    def _find(self, image: np.ndarray, origin: tuple[float, float], pixel: np.ndarray, mirrored: bool) -> list[Face]:
+        """`origin` and `pixel` are the image's corner and the size of its pixels in the picture."""
+        height, width = image.shape[:2]
+        image = cv2.flip(image, 1) if mirrored else image
+        if width % 32 or height % 32:
+            image = cv2.copyMakeBorder(image, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
+        shape = image.shape[0], image.shape[1]
+        network = Network(partial(_build, self._path, *shape), bf16=self._bf16)
+        (cells,) = self._networks.setdefault(shape, network)(image[None])
+        found = np.flatnonzero(cells[0] * cells[1] > _MIN_SCORE**2)
+        if not len(found):
+            return []
+        rows, places = cells[:, found].T, _grid_cells(*shape)[found]
+        corner, stride = places[:, None, :2], places[:, None, 2:]
+        points = (corner + rows[:, [2, 3, *range(6, 16)]].reshape(-1, 6, 2)) * stride  # The centre, then landmarks.
+        if mirrored:
+            points = (points * (-1, 1) + (width, 0))[:, [0, 2, 1, 3, 5, 4]]
+        points = origin + points * pixel
+        sides = np.exp(rows[:, 4:6]) * stride[:, 0] * pixel
+        boxes = np.hstack([points[:, 0] - sides / 2, sides])
+        scores = np.sqrt(rows[:, 0] * rows[:, 1])
+        kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0, _MAX_OVERLAP)
+        return [Face(boxes[index], points[index, 1:], float(scores[index])) for index in kept]
+
+
+def brightening(pixels: np.ndarray) -> float:
+    """The gain that brings the 98th percentile of dark pixels up to a usual level."""
+    brightest = float(np.sort(pixels, axis=None)[-(pixels.size // 50) - 1])
+    return min(max(_BRIGHT_LEVEL / (brightest + 1), 1.0), _MAX_GAIN)
+
+
+@cache
+def _grid_cells(height: int, width: int) -> np.ndarray:
+    """The column, row and stride of each cell, through all three grids."""
+    cells = [(x, y, s) for s in _STRIDES for y in range(height // s) for x in range(width // s)]
+    return np.array(cells, np.float32)
+
+
+def taking_bytes(model: ov.Model) -> ov.Model:
+    """Let the runtime convert images as OpenCV holds them."""
+    steps = ov.preprocess.PrePostProcessor(model)
+    steps.input(0).tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    steps.input(0).model().set_layout(ov.Layout("NCHW"))
+    return steps.build()
+
+
+def _build(path: Path, height: int, width: int) -> ov.Model:
+    """One output, 16 x cells: class, object, 4 of box, 10 of landmarks."""
+    model = read_onnx(path)
+    model.reshape([1, 3, height, width])
+    heads = {output.any_name: output.node.input_value(0) for output in model.outputs}
+    kinds = [ops.concat([heads[f"{kind}_{s}"] for s in _STRIDES], 1) for kind in ("cls", "obj", "bbox", "kps")]
+    cells = ops.transpose(ops.squeeze(ops.concat(kinds, 2), [0]), [1, 0])
+    return taking_bytes(ov.Model([cells], model.get_parameters()))
