@@ -55,7 +55,7 @@ def read_labels(data: Path) -> dict[str, list[Label]]:
         with path.open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
                 if row.get("name") == "unknown" and path.parent.name == "scenes-truth":
-                    continue  # These include dolls and portraits.
+                    continue  # Some are figures that never move, which would teach that a lamp is a face.
                 kind = row.get("kind") or (THING if row["name"] == THING else FACE)
                 label = float(row["time"]), np.array([float(row[side]) for side in "xywh"]), kind
                 labels.setdefault(row.get("video") or path.name.removesuffix(".truth.csv"), []).append(label)

@@ -1,6 +1,7 @@
 """Where YuNet looks during one shot: often at a small copy, once at full size, and closely where there is doubt."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ SURE_SCORE = 0.7  # Hair and furniture often reach lower scores.
 _SURVEY_SCALES = 1.5, 2.0  # A survey is at full size, within these multiples of a scan: 768 to 1024 pixels.
 _MAX_SURVEY_PIXELS = 1920  # Pictures hold no more.
 _SURVEY_SECONDS = 8.0  # A long take is surveyed again, because its framing changes.
-_MEMORY_SECONDS = 1.1  # How long a lost face is sought where it was.
+_MEMORY_SECONDS = 1.1  # How long a lost face is sought where it was. Longer finds it again sooner, more slowly.
 _FAIR_SCORE = 0.5  # A weaker face is not remembered, because a close-up finds something weak on almost any head.
 _MOVING_SPAN = 2.6  # The side of a close-up between scans, in faces. Wider follows faster motion, less surely.
 _USUAL_SHAPE, _MAX_WIDENING = 0.78, 1.4  # A face's width to its height; more widening finds more ears.
@@ -46,7 +47,8 @@ class ShotSearch:
         closer = [found for lead in leads[:_MAX_CLOSE_UPS] for found in self._look_closely(picture, lead)]
         faces = sure + _apart(_best_first(doubtful + closer), sure)
         seen = [face for face in faces if face.score >= _FAIR_SCORE]
-        lost = [(time, face) for time, face in self._recent if _apart([face], seen)]
+        # With no score, a lost face gets one close-up at each scan and not two.
+        lost = [(time, replace(face, score=0.0)) for time, face in self._recent if _apart([face], seen)]
         self._recent = [(picture.time, face) for face in seen] + lost
         return faces
 

@@ -101,8 +101,12 @@ class DetectingTracker:
         if len(pictures) > 1 and pictures[-1].time - pictures[0].time > _CLOSEST_SECONDS:
             bisect = bool(moved or sure_gone or sure_come)
         else:
-            # A face that vanishes beside another may have moved there. Single frames settle it.
-            bisect = len(pictures) > 1 and any(_is_beside(face, [*halfway.values(), *sure_come]) for face in sure_gone)
+            # A face that vanishes or appears beside another could be taken for it. Single frames settle that.
+            paired = list(halfway.values())
+            bisect = len(pictures) > 1 and (
+                any(_is_beside(face, paired + sure_come) for face in sure_gone)
+                or any(_is_beside(face, paired) for face in sure_come)
+            )
         if not bisect:
             self._advance(pictures, found, pairs)
             return

@@ -84,7 +84,8 @@ class Tracklet:
         self._candidate = None
 
     def _score_stretch(self) -> None:
-        if self._crops and self.may_be_face:
+        # A face that is never detected surely has no lips to read.
+        if self._crops and self._tools.front_end.may_be_face([max(face.score for _, face in self.sightings)]):
             stretch = np.array(self._crop_times), np.stack(self._crops)
             self.speaking.append(self._tools.later(self._tools.scorer.score, *stretch))
         self._crop_times, self._crops = [], []

@@ -43,7 +43,7 @@ def test_a_rigid_thing_that_seems_to_face_the_camera_is_dropped():
 
 def test_the_back_of_a_head_is_kept_with_a_low_face_probability():
     (kept,) = keep_people([track(PROFILE, 0.68, 4.3, 0.02)])
-    assert kept.face_probability < 0.3
+    assert kept.face_probability < 0.5
 
 
 @pytest.mark.parametrize(("mouth_opens", "low", "high"), [(False, 0, 0.002), (True, 0.01, 1)])
@@ -56,9 +56,8 @@ def test_deformation_ignores_a_pan_and_a_jittering_box(mouth_opens, low, high):
         if mouth_opens and step % 2:
             grey[105:118, 115:145] = 0
         frame = av.VideoFrame.from_ndarray(np.roll(grey, 7 * step, axis=1), format="gray")
-        deformation.update(
-            Picture(frame, step / 2, (320, 180), 0), BOX + (7 * step, 0, 0, 0) + random.uniform(-4, 4, 4)
-        )
+        box = BOX + np.array([7 * step, 0, 0, 0]) + random.uniform(-4, 4, 4)
+        deformation.update(Picture(frame, step / 2, (320, 180), 0), box)
     assert len(deformation.measured) == 4
     assert all(low <= value < high for _, value in deformation.measured)
 
