@@ -70,7 +70,8 @@ def write_dark_copy(video: Path, copy: Path) -> Path:
         )
         stream.width, stream.height = original.width, original.height
         for frame in source.decode(original):
-            dark = av.VideoFrame.from_ndarray(cv2.LUT(frame.to_ndarray(format="bgr24"), DARK_LEVELS), format="bgr24")
+            pixels = np.asarray(cv2.LUT(frame.to_ndarray(format="bgr24"), DARK_LEVELS), np.uint8)
+            dark = av.VideoFrame.from_ndarray(pixels, format="bgr24")
             dark.pts, dark.time_base = frame.pts, frame.time_base
             target.mux(stream.encode(dark))
         target.mux(stream.encode())
@@ -78,10 +79,9 @@ def write_dark_copy(video: Path, copy: Path) -> Path:
 
 
 def unjudged_tracks(watcher: Watcher, video: Path) -> list[RawTrack]:
-    tracks: list[RawTrack] = []
-    with patch.object(watcher.front_end, "judge", lambda found: tracks.extend(found) or []):
+    with patch.object(watcher.front_end, "judge", return_value=[]) as judge:
         watcher.watch(video, None)
-    return tracks
+    return [track for call in judge.call_args_list for track in call.args[0]]
 
 
 def kind_of(track: RawTrack, labels: list[Label]) -> str | None:
