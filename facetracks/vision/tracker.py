@@ -18,8 +18,8 @@ _STEADY_OVERLAP = 0.5  # Between two detections; below it, the frames between th
 _STEADY_LIKENESS = 0.5
 _MIN_OVERLAP = 0.25
 _MIN_LIKENESS = 0.2  # Below this the place holds something else, and descriptors must decide.
-_RIVAL_SHARE = 0.4  # Of a match's overlap. If a tracklet left without a face has more, descriptors must decide.
-_RIVAL_SECONDS = 0.5  # How long a lost tracklet can still claim a box that leaps to its place.
+_RIVAL_SHARE = 0.4  # Of a steady overlap. If a tracklet left without a face has more, descriptors must decide.
+_RIVAL_OVERLAP, _RIVAL_SECONDS = 0.1, 0.5  # A box that leaps is in doubt if it touches a face lost this recently.
 _CLOSEST_SECONDS = 0.14  # Bisection stops here, unless it is unclear which face is which.
 _HOLD_SECONDS = 0.13  # How long a box stays before its first detection and after its last.
 
@@ -138,9 +138,12 @@ class DetectingTracker:
         # Where one head passes before another, the face in front could continue either tracklet.
         left = [tracklet for old, tracklet in enumerate(self._live) if old not in pairs.values()]
         for new, old in list(pairs.items()):
-            rivals = left if overlap[new, old] >= _STEADY_OVERLAP else left + self._just_lost(self._live[old])
+            if overlap[new, old] >= _STEADY_OVERLAP:
+                rivals, limit = left, _RIVAL_SHARE * overlap[new, old]
+            else:
+                rivals, limit = left + self._just_lost(self._live[old]), _RIVAL_OVERLAP
             boxes = np.array([rival.sightings[-1][1].box for rival in rivals if rival.may_be_face]).reshape(-1, 4)
-            if (overlaps(boxes, found.boxes[new]) > _RIVAL_SHARE * overlap[new, old]).any():
+            if (overlaps(boxes, found.boxes[new]) > limit).any():
                 del pairs[new]
         return pairs, [new for new, old in pairs.items() if still[new, old]]
 
