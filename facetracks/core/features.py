@@ -1,6 +1,6 @@
 """All that is kept of an episode's pixels and sound. Naming needs nothing else from the video."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -43,9 +43,16 @@ class EpisodeFeatures:
     sound_voice: np.ndarray
     sound_start: float
 
+    # Each track's; low for the back of a head. Empty in stored features that lack it.
+    face_probability: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
+
     @property
     def track_count(self) -> int:
         return len(self.track_ids)
+
+    @property
+    def shows_face(self) -> np.ndarray:
+        return self.face_probability >= 0.5 if len(self.face_probability) else np.ones(self.track_count, bool)
 
     @property
     def end(self) -> float:

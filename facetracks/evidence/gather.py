@@ -32,8 +32,11 @@ def gather_evidence(features: EpisodeFeatures, speech: Sequence[Speech], split: 
         stranger_cues(features.mean_boxes[:, 3], apart.pairs[apart.source == Source.TOGETHER]), STRANGER
     )
     box = features.mean_boxes / np.array([features.width, features.height] * 2, np.float32)
-    starts, ends = features.track_starts, features.track_ends
-    tracks = Tracks(features.track_ids, np.zeros(count, np.int32), starts, ends, box, stranger.astype(np.float32))
+    starts, ends, shows_face = features.track_starts, features.track_ends, features.shows_face
+    stranger = np.where(shows_face, stranger, stranger.clip(min=0))
+    tracks = Tracks(
+        features.track_ids, np.zeros(count, np.int32), starts, ends, box, shows_face, stranger.astype(np.float32)
+    )
 
     numbers = np.flatnonzero([line.kind == "character" for line in speech])
     lines = [speech[number] for number in numbers.tolist()]
@@ -41,6 +44,8 @@ def gather_evidence(features: EpisodeFeatures, speech: Sequence[Speech], split: 
     track, line, cues = nearest_lines(starts, ends, lines, speakers)
     context = Hints.of(Source.NEARBY, track, speakers[line], np.log(weighted(cues, NEARBY)), numbers[line])
     hints, links = _speech_hints(features, speech, names, together), Links.joined([apart, together])
+    # The back of a head gets a name only through links.
+    hints, context = (table.where(shows_face[table.item]) for table in (hints, context))
     return replace(empty, names=names, tracks=tracks, faces=faces, hints=hints, context=context, links=links)
 
 

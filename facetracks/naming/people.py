@@ -27,6 +27,7 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
         return People.empty()
     faces, apart = Embedding.joined([evidence.faces, evidence.examples]), evidence.links.cannot.pairs
     space, count = FaceSpace.fit(faces.vectors, faces.traits, evidence.kind, apart), len(faces)
+    space.reliability[: len(evidence)][~evidence.tracks.shows_face] = RELIABILITY_RANGE[0]
     appearance = pool_tracks(count, evidence.links, weights.pool_log_odds if settings.pooling else np.inf)
     repeats = repeated_tracks(evidence)
     share = np.append(1 / np.bincount(repeats)[repeats], np.ones(len(evidence.examples)))

@@ -98,6 +98,7 @@ def _split(features: EpisodeFeatures, track: int, time: float) -> EpisodeFeature
     changes = {name: getattr(features, name)[rows] for name in ("time", "box", "speaking", "lip_motion")}
     changes |= {f.name: getattr(features, f.name)[views[order]] for f in fields(features) if f.name.startswith("view_")}
     changes |= {"track": row_track[rows], "view_track": view_track[order], "view_quality": quality[order]}
+    changes["face_probability"] = np.append(features.face_probability, features.face_probability[track : track + 1])
     taken = set(features.track_ids.tolist())
     label = next(str(number) for number in range(new, 2 * new + 1) if str(number) not in taken)
     return replace(features, track_ids=np.append(features.track_ids, label), **changes)

@@ -149,3 +149,12 @@ def test_answers_leave_the_numbers_of_other_people_as_they_were(episode):
     after = name_tracks(evidence, DEFAULTS, dict.fromkeys(lead[1:].tolist(), "Ada") | {int(lead[0]): UNKNOWN})
     assert not after.cluster[lead].any()
     assert np.mean(np.delete(after.cluster == before.cluster, lead)) > 0.98
+
+
+def test_the_back_of_a_head_gets_a_name_only_through_links(episode):
+    backs = np.arange(300) % 10 == 0
+    features = replace(episode.features, face_probability=np.where(backs, 0.1, 1))
+    evidence = gather_evidence(features, episode.speech)
+    linked, alone = (name_tracks(evidence, NamingSettings(eta=eta)).name[backs] for eta in (1, 0))
+    assert set(alone) == {UNKNOWN}
+    assert np.mean(linked == episode.truth[backs]) > 0.7

@@ -33,7 +33,13 @@ def show(further, lengths, links=(), hints=()):
         Evidence.of_examples("neural", np.zeros(0), np.zeros((0, 128)), np.zeros((0, 4))),
         names=np.array(["Ada", "Bo"]),
         tracks=Tracks(
-            times.astype(str), np.zeros(count, int), times, times + 1, np.ones((count, 4)), np.full(count, -3)
+            times.astype(str),
+            np.zeros(count, int),
+            times,
+            times + 1,
+            np.ones((count, 4)),
+            times >= 0,
+            np.full(count, -3),
         ),
         faces=Embedding.of_stills(vectors, traits),
         hints=Hints.of(Source.SPEECH, item, person, log_odds),

@@ -123,7 +123,7 @@ def test_csv_has_screen_time_and_a_network(awkward):
 
     graph = networkx.from_pandas_edgelist(pandas.read_csv(frames), "Source", "Target", "Weight")
     faces, fps = awkward.to_frame("faces"), awkward.episodes[0].record.video_info.fps
-    seen = {as_cell(name): set(rows.time) for name, rows in faces.groupby("name") if name != "unknown"}
+    seen = {as_cell(name.replace("unknown", "Person 1")): set(rows.time) for name, rows in faces.groupby("name")}
     shared = {(a, b): len(seen[a] & seen[b]) / fps for a in seen for b in seen if a < b and seen[a] & seen[b]}
     assert shared
     assert {tuple(sorted(pair)): weight for *pair, weight in graph.edges.data("Weight")} == pytest.approx(shared)
