@@ -2,15 +2,20 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import permutations
 
 FILM_FPS = 24000 / 1001
+NTSC_FPS = 30000 / 1001
+
+
+def _rates(frame_rates: tuple[float, ...]) -> dict[float, tuple[float, float]]:
+    pairs = sorted(permutations(frame_rates, 2), key=sum, reverse=True)  # Of equal ratios, the film's is kept.
+    return {round(written / played, 9): (written, played) for written, played in pairs}
+
+
 # A video at the second frame rate lasts `rate` times as long as at the first.
-FRAME_RATES_BY_RATE = {
-    written / played: (written, played)
-    for written in (FILM_FPS, 24.0, 25.0)
-    for played in (FILM_FPS, 24.0, 25.0)
-    if written != played
-}
+FRAME_RATES_BY_RATE = _rates((FILM_FPS, 24.0, 25.0, NTSC_FPS, 30.0))
+FILM_RATES = tuple(_rates((FILM_FPS, 24.0, 25.0)))  # The common ones: a film really is played at all three.
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,8 @@ class TimeCorrection:
         if not self:
             return "subtitles left as they are"
         changes = []
-        if self.rate in FRAME_RATES_BY_RATE:
-            changes.append("retimed from {:.5g} to {:.5g} fps".format(*FRAME_RATES_BY_RATE[self.rate]))
+        if frame_rates := FRAME_RATES_BY_RATE.get(round(self.rate, 9)):
+            changes.append("retimed from {:.5g} to {:.5g} fps".format(*frame_rates))
         elif self.rate != 1:
             changes.append(f"stretched by {self.rate:.4f}")
         if self.breaks or self.offsets[0]:

@@ -17,11 +17,21 @@ STRONGEST_EDGE = 3.0  # In standard deviations, so that no single bang decides.
 
 def speech_edges(sound: Sound) -> np.ndarray:
     """For each row, positive where speech begins and negative where it stops, in standard deviations."""
-    scale = EDGE_SECONDS * ROWS_PER_SECOND
+    return edges_of(speech_level(sound.mfcc), EDGE_SECONDS * ROWS_PER_SECOND)
+
+
+def edges_of(level: np.ndarray, scale: float) -> np.ndarray:
+    """Where a level from 0 to 1 rises and falls, over about `scale` rows, in standard deviations."""
     lags = np.arange(-round(4 * scale), round(4 * scale) + 1)
     kernel = np.sign(lags) * np.exp(-np.abs(lags) / scale) / scale
-    edges = correlate1d(speech_level(sound.mfcc), kernel, mode="reflect")
+    edges = correlate1d(level, kernel, mode="reflect")
     return np.clip(edges / max(float(edges.std()), FAINTEST_EDGES), -STRONGEST_EDGE, STRONGEST_EDGE)
+
+
+def edge_weights(gaps: np.ndarray) -> np.ndarray:
+    """(cues, 2): how strong an edge is expected at each start and end, given the gaps between the cues."""
+    pause = np.clip(np.r_[np.inf, gaps, np.inf] / PAUSE_SECONDS, 0, 1)
+    return np.stack([(1 + pause[:-1]) / 2, -END_WEIGHT * pause[1:]], axis=1)
 
 
 class CueScores:
@@ -32,8 +42,7 @@ class CueScores:
         self.rows = np.rint((spans - start) * ROWS_PER_SECOND).astype(np.int64) + 1
         self.edges = np.pad(edges, 1)  # Times outside the sound are clipped onto these zeros.
         self.gaps = spans[1:, 0] - spans[:-1, 1]
-        pause = np.clip(np.r_[np.inf, self.gaps, np.inf] / PAUSE_SECONDS, 0, 1)
-        weights = np.stack([(1 + pause[:-1]) / 2, -END_WEIGHT * pause[1:]], axis=1)
+        weights = edge_weights(self.gaps)
         self.weights = (weights / np.sqrt((weights**2).sum(axis=1).mean()) / CHANCE_SPREAD).astype(np.float32)
 
     def each(self, cues: slice, shift: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facetracks.sound.correction import FRAME_RATES_BY_RATE, TimeCorrection
+from facetracks.sound.correction import FILM_RATES, TimeCorrection
 from facetracks.sound.decoding import LONGEST_SECONDS
 from facetracks.sound.edges import CueScores, speech_edges
 from facetracks.sound.hearing import Sound
@@ -51,7 +51,7 @@ def find_time_correction(spans: Sequence[tuple[float, float]], sound: Sound) -> 
     edges = speech_edges(sound)
     as_written = CueScores(written, edges, sound.start)
     fits = []
-    for rate in (1.0, *FRAME_RATES_BY_RATE):
+    for rate in (1.0, *FILM_RATES):
         scores = CueScores(written * rate, edges, sound.start)
         for path in _best_paths(scores):
             if founded := _well_founded([_refined(stretch, scores) for stretch in path], scores, as_written, rate):

@@ -13,7 +13,7 @@ import numpy as np
 import pysrt
 
 from facetracks.sound import ROWS_PER_SECOND, Sound, find_time_correction, hear
-from facetracks.sound.correction import FRAME_RATES_BY_RATE
+from facetracks.sound.correction import FILM_RATES
 
 TOLERANCE_SECONDS = 0.15
 Case = tuple[str, np.ndarray, np.ndarray, Sound]  # Its kind, the spans as given and as they should be, the sound.
@@ -28,7 +28,7 @@ def cases(spans: np.ndarray, sound: Sound, random: np.random.Generator) -> Itera
     yield "in time", spans, spans, sound
     for shift in (-300, -20, -4, -0.6, 0.5, 1, 4, 75):
         yield "shifted", spans + shift, spans, sound
-    for rate in FRAME_RATES_BY_RATE:
+    for rate in FILM_RATES:
         if abs(rate - 1) > 0.01:
             yield "25 fps against film", spans / rate + random.choice([0, 3, -11]), spans, sound
     for jump in (-8, -2, 1, 3, 30, 180):
