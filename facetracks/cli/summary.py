@@ -7,9 +7,11 @@ import click
 
 from facetracks.cli.terminal import plain, print_table, say
 from facetracks.core.nouns import UNKNOWN, clock
+from facetracks.core.verdicts import MISFITS
 
 if TYPE_CHECKING:
     from facetracks.library import Library
+    from facetracks.store.record import EpisodeRecord
     from facetracks.store.results import Result, ShowResult
 
 _HOW_TO_GET_NAMES = (
@@ -35,8 +37,8 @@ def print_summary(result: "Result") -> None:
         for episode in show.episodes:
             for warning in episode.record.warnings:
                 say(warning)
-            if episode.record.time_correction:
-                say(f"{episode.name}: {episode.record.time_correction}")
+            for note in _notes_on_fit(episode.record):
+                say(f"{episode.name}: {note}")
             if unplaced := episode.unplaced_corrections:
                 say(f"{episode.name}: {unplaced} of your corrections fit no track now; they are kept")
         for note in (*show.merges, *show.notes):
@@ -45,6 +47,16 @@ def print_summary(result: "Result") -> None:
     for problem in result.problems:
         say(f"Error: {problem}")
     say(f"Results are in {result.out}; open report.html there.")
+
+
+def _notes_on_fit(record: "EpisodeRecord") -> list[str]:
+    """A misfit that is a problem of the run is printed with the other problems."""
+    notes = [record.time_correction, "" if record.text_fit in MISFITS else record.misfit]
+    if record.text_fit == "too little to tell":
+        notes.append("too little to tell whether the subtitles fit the video; they are used as they are")
+    if record.lips_miss_lines:
+        notes.append("no lips are seen to say the lines, as in a dub or a dark scene; check the names")
+    return [note for note in notes if note]
 
 
 def _print_screen_time(show: "ShowResult") -> None:
@@ -57,5 +69,5 @@ def _print_screen_time(show: "ShowResult") -> None:
         print_table(
             ("Character", "On screen", "Tracks"), [(name, clock(seconds), counts[name]) for name, seconds in times]
         )
-    if set(counts) == {UNKNOWN}:
+    if set(counts) == {UNKNOWN} and not any(episode.record.text_fit in MISFITS for episode in show.episodes):
         say(_HOW_TO_GET_NAMES)

@@ -5,8 +5,10 @@ import numpy as np
 from facetracks.evidence.fit_scores import ScoreTable
 from facetracks.evidence.fit_signals import STEPS_PER_SECOND
 
-BREAK_COST = 7.0  # Log-odds against a change of shift, or a stretch that fits nowhere. Lower: chance makes some.
+BREAK_COST = 7.0  # Log-odds against a change of shift, or an end that fits nowhere. Lower: chance makes some.
 _OVERLAP_SECONDS = 1.0  # How far a break may pull a line back over the one before it.
+_GAP_COST = 10.0  # Against a stretch in mid-video that fits nowhere, which chance can start and end anywhere.
+_LEAST_JUMP_SECONDS = 0.8  # Loosely timed subtitles wander by less.
 _CUT_SECONDS = 8.0  # Skipped lines that leave less room than this were cut from the video, which is one break.
 _MOST_LINES_CUT = 100  # How far back a break is sought. It keeps the work linear.
 
@@ -23,6 +25,7 @@ def best_shifts(table: ScoreTable, spans: np.ndarray, strength: float, break_cos
     shifts = (np.arange(count) - table.reach) / STEPS_PER_SECOND
     columns = np.arange(count)
     costs = break_cost + jump_cost(columns / STEPS_PER_SECOND)
+    costs[1 : round(_LEAST_JUMP_SECONDS * STEPS_PER_SECOND)] = np.inf
 
     totals = -1e-3 * np.abs(shifts)  # Of the best path that has the latest line at each shift.
     since, before = np.zeros(count, int), np.full(count, -1)  # Its last stretch's first line, and the line before.
@@ -67,5 +70,5 @@ def break_costs(spans: np.ndarray, offsets: np.ndarray, fits: np.ndarray) -> flo
     """The log-odds against a path. `spans` are already moved by the `offsets`."""
     jumps, skips = np.diff(offsets[fits]), np.diff(np.flatnonzero(fits)) > 1
     is_cut = spans[fits][1:, 0] - spans[fits][:-1, 1] <= _CUT_SECONDS
-    breaks = (jumps != 0).sum() + (skips & ~(is_cut & (jumps != 0))).sum() + (~fits[[0, -1]]).sum()
-    return float(BREAK_COST * breaks + jump_cost(jumps).sum())
+    breaks, gaps = (jumps != 0).sum() + (~fits[[0, -1]]).sum(), (skips & ~(is_cut & (jumps != 0))).sum()
+    return float(BREAK_COST * breaks + _GAP_COST * gaps + jump_cost(jumps).sum())

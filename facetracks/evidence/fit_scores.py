@@ -97,7 +97,9 @@ class ScoreTable:
         return strength * self.scores - (strength**2 / 2 * self.variance[:, None] * self.in_view).astype(np.float32)
 
 
-def score_lines(signals: Signals, lines: Lines, reach: int = NEAR_STEPS, trusted: np.ndarray | bool = True) -> ScoreTable:
+def score_lines(
+    signals: Signals, lines: Lines, reach: int = NEAR_STEPS, trusted: np.ndarray | bool = True
+) -> ScoreTable:
     """Only `trusted` lines say what their speakers look and sound like."""
     in_view = _in_view(signals, _steps(signals, lines.spans), reach)
     scores, variance = np.zeros(in_view.shape, np.float32), np.zeros(len(in_view))
@@ -142,7 +144,9 @@ def scan(signals: Signals, lines: Lines) -> tuple[np.ndarray, np.ndarray]:
     lines_in_view = fftconvolve(np.ones(signals.steps), starts[::-1]).clip(min=0)
     for name, (times, weights) in lines.taps().items():
         if name in signals.timing:
-            train = np.bincount(np.rint((times - first) * STEPS_PER_SECOND).astype(int).ravel(), weights.ravel(), length)
+            train = np.bincount(
+                np.rint((times - first) * STEPS_PER_SECOND).astype(int).ravel(), weights.ravel(), length
+            )
             score = fftconvolve(signals.timing[name], train[::-1])
             total += CUE_WEIGHTS[name] * score / np.sqrt((score**2).sum() / lines_in_view.sum() + 1e-12)
             spread += CUE_WEIGHTS[name] ** 2 * (lines_in_view + 3)
@@ -169,7 +173,9 @@ def _expected_vectors(sums: np.ndarray, steps: np.ndarray, lines: Lines, trusted
     own, others = of_speaker - of_turn, both.sum(axis=0) - of_speaker
     difference = own[:, :-1] / own[:, -1:].clip(min=1) - others[:, :-1] / others[:, -1:].clip(min=1)
     sureness = np.sqrt(own[:, -1:] / (own[:, -1:] + 1)) * (others[:, -1:] > 0)
-    return (difference * sureness / (np.linalg.norm(difference, axis=1, keepdims=True) + 1e-6) / lengths).astype(np.float32)
+    return (difference * sureness / (np.linalg.norm(difference, axis=1, keepdims=True) + 1e-6) / lengths).astype(
+        np.float32
+    )
 
 
 def _standardised(raw: np.ndarray, in_view: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

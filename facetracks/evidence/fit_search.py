@@ -132,7 +132,11 @@ class Search:
         return replace(placement, log_odds=strength * score - strength**2 * variance / 2 - cost)
 
     def _move_cost(self, rate: float, offsets: np.ndarray) -> np.ndarray:
-        cost = jump_cost(np.full_like(offsets, np.ptp(self.lines.spans))) if self.is_excerpt else MOVE_COST + jump_cost(offsets)
+        cost = (
+            jump_cost(np.full_like(offsets, np.ptp(self.lines.spans)))
+            if self.is_excerpt
+            else MOVE_COST + jump_cost(offsets)
+        )
         return np.where((rate == 1) & (offsets == 0), 0, cost + _rate_cost(rate))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Speech, clock
+from facetracks.core.verdicts import Verdict
 from facetracks.evidence.fit_scores import Lines, score_lines
 from facetracks.evidence.fit_search import Placement, Search
 from facetracks.evidence.fit_signals import Signals, sound_of
@@ -14,7 +15,8 @@ from facetracks.sound import TimeCorrection
 from facetracks.sound.decoding import LONGEST_SECONDS
 
 SURE_LOG_ODDS = 4.0  # For a placement to be believed.
-_WEAK_STRENGTH = 0.65  # Of the usual score: how well the hardest real scenes fit their texts.
+_SURE_ELSEWHERE_LOG_ODDS = 8.0  # For a text to be said to fit another video, of which several are tried.
+_WEAK_STRENGTH = 0.65  # Of the usual score: about how well the hardest real scenes fit their texts.
 _MISFIT_LOG_ODDS = 6.0  # Against even so weak a fit, for texts to be refused. Lower: short clips raise false alarms.
 _MOST_MISFIT_SHARE = 0.2  # Of the lines. Fewer are usually a song or a recap, and no fault of the files.
 _HOUR = 3600
@@ -23,83 +25,84 @@ _LEAD_IN_SECONDS = 120  # A broadcast tape starts this long before its programme
 
 @dataclass(frozen=True)
 class TextFit:
-    verdict: str
-    speech: list[Speech]  # On the video's clock, without the lines that do not fit.
+    verdict: Verdict
+    speech: list[Speech]  # On the video's clock, without the lines that do not fit or lie outside the video.
     correction: str = ""  # What was done to the times; empty if nothing.
     misfit: str = ""  # What does not fit, and the likely cause; empty if all does.
-    log_odds: float = 0.0
-    placement: Placement | None = None
 
 
-def fit_texts(features: EpisodeFeatures, speech: Sequence[Speech], *, search: bool = True) -> TextFit:
-    """Without `search`, only times within seconds of the written ones are tried."""
-    timed = [line for line in speech if -LONGEST_SECONDS < line.start <= line.end < LONGEST_SECONDS]
-    speech = sorted(timed, key=lambda line: line.start)
-    if not speech:
+def fit_texts(features: EpisodeFeatures, speech: Sequence[Speech]) -> TextFit:
+    """Lines that are too few to judge are used as written, unless the text is far longer than the video."""
+    if not (speech := _timed(speech)):
         return TextFit("too little to tell", [])
     duration = max(features.duration, features.end)
-    timecode = _broadcast_timecode(speech, duration)
-    signals, lines = Signals.of(features), Lines.of(speech).moved(1, -timecode)
-    outlasts_video = np.median(lines.spans[:, 0]) > duration
+    search, timecode = _search(features, speech)
+    placement = search.nearby()
+    if search.is_excerpt or not placement.is_as_written or placement.log_odds < SURE_LOG_ODDS:
+        placement = search.anywhere(sound_of(features), placement)
+    if not (is_sure := placement.log_odds >= SURE_LOG_ODDS):
+        score, variance = score_lines(search.signals, search.lines).totals()
+        if search.is_excerpt or _WEAK_STRENGTH * (_WEAK_STRENGTH * variance / 2 - score) > _MISFIT_LOG_ODDS:
+            return TextFit("fits nowhere", [], misfit=_likely_cause(search, duration))
+        placement = search.whole()
 
-    finder = Search(signals, lines, outlasts_video)
-    placement = finder.nearby()
-    if search and (outlasts_video or not placement.is_as_written or placement.log_odds < SURE_LOG_ODDS):
-        placement = finder.anywhere(sound_of(features), placement)
-    is_sure = placement.log_odds >= SURE_LOG_ODDS
-    found = placement
-    if not is_sure:
-        score, variance = score_lines(signals, lines).totals()
-        if outlasts_video or _WEAK_STRENGTH * (_WEAK_STRENGTH * variance / 2 - score) > _MISFIT_LOG_ODDS:
-            return TextFit("fits nowhere", [], misfit=_likely_cause(lines, duration), log_odds=found.log_odds, placement=found)
-        placement = finder.whole()
-
-    spans = lines.moved(placement.rate, placement.offsets).spans
-    is_inside = (spans[:, 1] > 0) & (spans[:, 0] < duration)
-    kept = placement.fits & is_inside
+    spans = search.lines.moved(placement.rate, placement.offsets).spans
+    kept = placement.fits & (spans[:, 1] > 0) & (spans[:, 0] < duration)
     placed = [
-        replace(line, start=max(start, 0), end=end)
-        for line, (start, end), is_kept in zip(speech, spans.tolist(), kept, strict=True)
-        if is_kept
+        replace(speech[k], start=max(spans[k, 0].item(), 0), end=spans[k, 1].item()) for k in np.flatnonzero(kept)
     ]
-    stretches, misfit_lines = _misfit_stretches(spans, placement.fits, duration)
     correction = _correction(speech, placement, kept, timecode)
-    if misfit_lines > _MOST_MISFIT_SHARE * (misfit_lines + len(placed)):
-        verdict = "fits in part"
-    else:
-        verdict = "corrected" if correction else "in time" if is_sure else "too little to tell"
-    return TextFit(verdict, placed, correction, ", ".join(stretches), found.log_odds, found)
+    misfit_count, misfit = _misfit_stretches(spans, placement.fits, duration)
+    if misfit_count > _MOST_MISFIT_SHARE * (misfit_count + len(placed)):
+        return TextFit("fits in part", placed, correction, f"{misfit}; it is probably for another cut")
+    return TextFit(
+        "corrected" if correction else "in time" if is_sure else "too little to tell", placed, correction, misfit
+    )
 
 
-def _broadcast_timecode(speech: list[Speech], duration: float) -> int:
-    """Broadcasters' subtitles count from 01:00:00 or 10:00:00. The seconds to take off; 0 for other subtitles."""
-    hours = int(speech[0].start + _LEAD_IN_SECONDS) // _HOUR
-    return max(hours, 0) * _HOUR if speech[-1].start > duration else 0
+def surely_fits(features: EpisodeFeatures, speech: Sequence[Speech]) -> bool:
+    """A quick test, at the written times or within seconds of them, for finding the video that a text belongs to."""
+    speech = _timed(speech)
+    return bool(speech) and _search(features, speech)[0].nearby().log_odds >= _SURE_ELSEWHERE_LOG_ODDS
 
 
-def _likely_cause(lines: Lines, duration: float) -> str:
-    lengths = f"its lines run to {clock(lines.spans.max())} and the video lasts {clock(duration)}"
-    if lines.spans.max() > 2 * duration:
-        return f"{lengths}, so the video may be an excerpt too short to place, or of another episode"
-    return f"it is probably for another episode or another cut ({lengths})"
+def _timed(speech: Sequence[Speech]) -> list[Speech]:
+    possible = (line for line in speech if -LONGEST_SECONDS < line.start <= line.end < LONGEST_SECONDS)
+    return sorted(possible, key=lambda line: line.start)
 
 
-def _misfit_stretches(spans: np.ndarray, fits: np.ndarray, duration: float) -> tuple[list[str], int]:
-    """Where the video has lines that do not fit it, and how many. Lines that were cut from it leave no such room."""
+def _search(features: EpisodeFeatures, speech: list[Speech]) -> tuple[Search, int]:
+    """Also gives the seconds taken off a broadcaster's subtitles, which count from 01:00:00 or 10:00:00."""
+    duration = max(features.duration, features.end)
+    hours = max(0, int(speech[0].start + _LEAD_IN_SECONDS) // _HOUR)
+    timecode = hours * _HOUR if speech[-1].start > duration else 0
+    lines = Lines.of(speech).moved(1, -timecode)
+    return Search(Signals.of(features), lines, bool(np.median(lines.spans[:, 0]) > duration)), timecode
+
+
+def _likely_cause(search: Search, duration: float) -> str:
+    lengths = f"its lines run to {clock(search.lines.spans.max())} and the video lasts {clock(duration)}"
+    cause = "or the video is an excerpt too short to place" if search.is_excerpt else "or another cut"
+    return f"it is probably for another episode, {cause} ({lengths})"
+
+
+def _misfit_stretches(spans: np.ndarray, fits: np.ndarray, duration: float) -> tuple[int, str]:
+    """How many lines do not fit their part of the video, and where. Lines that were cut from it have no such part."""
     stretches, count = [], 0
     for first, stop in np.flatnonzero(np.diff(np.r_[True, fits, True])).reshape(-1, 2).tolist():
         start = max(spans[first - 1, 1] if first else 0, spans[first, 0], 0)
         end = min(spans[stop, 0] if stop < len(spans) else duration, spans[first:stop, 1].max(), duration)
         middles = spans[first:stop].mean(axis=1)
         if inside := int(((middles > start) & (middles < end)).sum()):
-            stretches.append(f"{clock(start)} to {clock(end)}")
+            stretches.append(f"from {clock(start)} to {clock(end)}")
             count += inside
-    return stretches, count
+    lines = "1 line does not fit and is" if count == 1 else f"{count} lines do not fit and are"
+    return count, f"{lines} left out, {' and '.join(stretches)}" if count else ""
 
 
 def _correction(speech: list[Speech], placement: Placement, kept: np.ndarray, timecode: int) -> str:
     offsets, starts = placement.offsets[kept], np.array([line.start for line in speech])[kept]
     breaks = np.flatnonzero(np.diff(offsets)) + 1
     moves = TimeCorrection(placement.rate, (*offsets[:1], *offsets[breaks]), tuple(starts[breaks]))
-    changes = [f"the broadcast timecode {clock(timecode)} taken off"] * bool(timecode)
+    changes = [f"broadcast timecode of {clock(timecode)} taken off"] if timecode else []
     return "; ".join(changes + ([moves.describe()] if moves else []))

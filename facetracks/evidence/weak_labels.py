@@ -8,8 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from facetracks.core.arrays import best_in_group
+from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Speech
 from facetracks.evidence.weak_candidates import Candidates
 from facetracks.evidence.weak_context import Context
@@ -21,12 +23,14 @@ Weights = Mapping[str, Sequence[float]]  # By cue, a weight for each round.
 ROUNDS = 2
 
 # How the speaking network's mean log-odds during a speaker's lines become evidence. These are set, not fitted.
-NETWORK_NEUTRAL = -0.2  # A mean that is as common among listeners as among speakers.
+NETWORK_NEUTRAL = -0.4  # A mean that is as common among listeners as among speakers.
 NETWORK_SLOPE = 2.5
 NETWORK_MOST_FOR = 6.0
 NETWORK_MOST_AGAINST = 5.0  # Less, because the network misses speakers in profile or in the dark.
 NETWORK_SURE_SECONDS = 0.6  # Counts half at this overlap: a shorter one may be the edge of somebody else's line.
-STILL_MOUTH = 5.0  # Against a mouth at rest, so that no framing can give the listener a line spoken off screen.
+NETWORK_WORKS = 3.0  # Log-odds that it can see who speaks in a video at all. Lower: voice-overs name listeners sooner.
+BLIND_CAUTION = 0.5  # Against every label where it cannot, because the lines may all be spoken off screen.
+STILL_MOUTH = 5.0  # Log-odds against a resting mouth, so that a well-framed listener does not take an off-screen line.
 MOST_CONFIDENCE = 0.995  # Transcripts are sometimes wrong about who speaks.
 
 
@@ -51,7 +55,7 @@ class WeakLabels:
 
 
 class EpisodeCues:
-    """An episode's candidates and cues, which any weights can then judge."""
+    """An episode's candidates and cues, kept apart from the weights so that those can be fitted."""
 
     def __init__(self, candidates: Candidates, box: np.ndarray, lip_motion: np.ndarray, speaking: np.ndarray) -> None:
         rows = candidates.samples.row
@@ -59,7 +63,15 @@ class EpisodeCues:
         self._lips, self._speaking = activity(lip_motion)[rows], speaking[rows]
         self._own = framing_cues(candidates, box) | lip_cues(candidates, self._lips)
         self._context = Context(candidates, box)
-        self._set_scores = self._network_evidence() - STILL_MOUTH * stillness(candidates, self._lips)
+        self._set_scores = -STILL_MOUTH * stillness(candidates, self._lips)
+        means, sureness = self._network_means()
+        self.network_trust = 1.0
+        if sureness.any():
+            evidence = _network_evidence(means, NETWORK_NEUTRAL) * sureness
+            self.network_trust = self._trust_in(evidence)
+            # A network that finds no speaker still ranks the faces, so they are compared with their own median.
+            relative = _network_evidence(means, float(np.median(means[sureness > 0]))) * sureness - BLIND_CAUTION
+            self._set_scores += self.network_trust * evidence + (1 - self.network_trust) * relative
 
     def cues(self, guess: np.ndarray | None) -> Cues:
         """The cues of a round, given the probabilities of the round before."""
@@ -78,12 +90,21 @@ class EpisodeCues:
         confidence = MOST_CONFIDENCE * self.probabilities(weights)
         return WeakLabels(candidates.track, candidates.name, confidence, self._lines()).where(candidates.is_character)
 
-    def _network_evidence(self) -> np.ndarray:
+    def _network_means(self) -> tuple[np.ndarray, np.ndarray]:
+        """The speaking network's mean log-odds during each candidate's lines, and its weight from 0 to 1."""
         is_scored = np.isfinite(self._speaking)
         seconds = self.candidates.over_lines(is_scored)
-        mean = self.candidates.over_lines(np.where(is_scored, self._speaking, 0)) / np.maximum(seconds, 1e-9)
-        evidence = np.clip(NETWORK_SLOPE * (mean - NETWORK_NEUTRAL), -NETWORK_MOST_AGAINST, NETWORK_MOST_FOR)
-        return evidence * seconds**2 / (seconds**2 + NETWORK_SURE_SECONDS**2)
+        means = self.candidates.over_lines(np.where(is_scored, self._speaking, 0)) / np.maximum(seconds, 1e-9)
+        return means, seconds**2 / (seconds**2 + NETWORK_SURE_SECONDS**2)
+
+    def _trust_in(self, evidence: np.ndarray) -> float:
+        """The probability that the network can see who speaks here, rather than taking everybody for a listener.
+
+        It fails on some dubs and dark scenes. Then it denies every speaker that the other cues expect.
+        """
+        expected = self.probabilities(WEIGHTS, rounds=1)
+        by_track = np.log1p(np.bincount(self.candidates.track, expected * np.expm1(evidence)))
+        return float(expit(NETWORK_WORKS + by_track.sum()))
 
     def _lines(self) -> np.ndarray:
         """For each candidate, the line in which its face, or failing that its thread, speaks most."""
@@ -96,6 +117,19 @@ class EpisodeCues:
         own = best_in_group(strength, owner)
         lines[owner[own]] = line[own]
         return lines
+
+
+def _network_evidence(means: np.ndarray, neutral: float) -> np.ndarray:
+    return np.clip(NETWORK_SLOPE * (means - neutral), -NETWORK_MOST_AGAINST, NETWORK_MOST_FOR)
+
+
+def lips_miss_the_lines(features: EpisodeFeatures, speech: Sequence[Speech]) -> bool:
+    """Whether the speaking network finds nobody saying the lines, so that weak labels rest on the other cues."""
+    scores = features.speaking[np.isfinite(features.speaking)]
+    if not len(scores) or np.quantile(scores, 0.9) > 1:  # It plainly finds speakers; this saves computing the cues.
+        return False
+    cues = episode_cues(features.time, features.track, features.box, speech, None, features.speaking, None)
+    return cues is not None and cues.network_trust < 0.5
 
 
 def weak_labels(

@@ -2,11 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from heapq import nsmallest
+from itertools import islice
 
 from facetracks.core.errors import InputError, log
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Episode, Speech
 from facetracks.core.progress import Progress
+from facetracks.core.verdicts import MISFITS, Verdict
 from facetracks.execution.context import RunContext, Show
 from facetracks.execution.examples import Examples
 from facetracks.store.record import EpisodeRecord, RunRecord, ShowRecord, VideoInfo, speech_to_json
@@ -15,50 +18,89 @@ from facetracks.text import TranscriptMismatch, align, matched_share, read_subti
 from facetracks.text.alignment import MIN_MATCHED_SHARE
 
 _MAX_OTHER_VIDEOS = 50  # How many other episodes a refused transcript is tried on.
+_NEIGHBOURS_TRIED = 3  # Texts that fit nowhere are tried on this many videos on each side, and as many of like length.
 
 
 @dataclass(frozen=True)
 class AlignedText:
-    """One episode's speech, with names as its own texts spell them. The other fields are `EpisodeRecord`'s."""
+    """One episode's speech, with names as its own texts spell them. The fields after `refused` are `EpisodeRecord`'s."""
 
     speech: list[Speech] = field(default_factory=list)
+    refused: list[Speech] = field(default_factory=list)  # The lines as written, if they fit the video nowhere.
     matched_share: float | None = None
     time_correction: str = ""
     warnings: tuple[str, ...] = ()
+    text_fit: Verdict | None = None
+    misfit: str = ""
+    lips_miss_lines: bool = False
 
 
 def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: RunContext) -> RunRecord:
     """Store every episode's script. An episode whose texts cannot be used gets an empty one."""
     run = RunRecord(context.settings, [], {}, context.problems)
+    videos = [entry for show in shows.values() for entry in show]
     for name, show in shows.items():
         log.info("Aligning the texts of %s", name)
         keys, texts = zip(*(_aligned(episode, info, show, context) for episode, info in show), strict=True)
         script_keys, merges = _store_scripts(show, keys, texts, examples[name], context)
         run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges))
-        for (episode, info), key, text in zip(show, script_keys, texts, strict=True):
-            run.episodes.append(
-                EpisodeRecord(episode, info, key, text.matched_share, text.time_correction, text.warnings)
-            )
+        for (episode, info), key, script_key, text in zip(show, keys, script_keys, texts, strict=True):
+            if text.refused and (other := _video_that_fits(key, text.refused, len(run.episodes), videos, context)):
+                text = replace(text, misfit=f"it fits {other}")
+            if text.text_fit in MISFITS:
+                context.problems.append(_misfit_problem(episode, text))
+            notes = {name: value for name, value in vars(text).items() if name not in ("speech", "refused")}
+            run.episodes.append(EpisodeRecord(episode, info, script_key, **notes))
     return run
 
 
 def align_episode(episode: Episode, features: EpisodeFeatures) -> AlignedText:
-    """Give the subtitles their speakers, and move them onto the sound. Raises InputError for unusable texts."""
-    from facetracks.sound import Sound, TimeCorrection, find_time_correction  # Slow, and a second run needs none.
+    """Give the subtitles their speakers, and put them on the video's clock. Raises InputError for unusable texts."""
+    from facetracks.evidence.text_fit import fit_texts  # Slow, and a second run needs neither.
+    from facetracks.evidence.weak_labels import lips_miss_the_lines
 
     assert episode.subtitles
     subtitles = read_subtitles(episode.subtitles, stream=episode.subtitle_stream, fps=features.fps)
     alignment = align(subtitles, read_transcript(episode.transcript) if episode.transcript else None)
-    correction = TimeCorrection()
-    if len(features.sound_voice):
-        sound = Sound(features.sound_mfcc, features.sound_voice, features.sound_start)
-        correction = find_time_correction([(cue.start, cue.end) for cue in subtitles.cues], sound)
-    speech = []
-    for line in alignment.speech:
-        start, end = correction.apply_span(line.start, line.end)
-        speech.append(replace(line, start=max(start, 0), end=max(end, 0)))
-    moved = correction.describe() if correction else ""
-    return AlignedText(speech, alignment.matched_share, moved, tuple(alignment.warnings))
+    fit = fit_texts(features, alignment.speech)
+    return AlignedText(
+        speech=fit.speech,
+        refused=list(alignment.speech) if fit.verdict == "fits nowhere" else [],
+        matched_share=alignment.matched_share,
+        time_correction=fit.correction,
+        warnings=tuple(alignment.warnings),
+        text_fit=fit.verdict,
+        misfit=fit.misfit,
+        lips_miss_lines=lips_miss_the_lines(features, fit.speech),
+    )
+
+
+def _misfit_problem(episode: Episode, text: AlignedText) -> InputError:
+    assert episode.subtitles
+    is_inside = episode.subtitles == episode.video
+    subject, video = ("its subtitle stream ", "it") if is_inside else ("", episode.video.name)
+    fault = f"fits {video} nowhere, and is not used" if text.refused else f"fits {video} only in part"
+    return InputError(episode.subtitles, f"{subject}{fault}: {text.misfit}")
+
+
+def _video_that_fits(key: str, speech: list[Speech], place: int, videos: Show, context: RunContext) -> str:
+    """The file name of another video that the text of `videos[place]` belongs to; empty if none is found.
+
+    Texts are mixed up with their neighbours' most often, and otherwise end shortly before their video does.
+    """
+    end = max(line.end for line in speech)
+    neighbours = range(max(0, place - _NEIGHBOURS_TRIED), min(len(videos), place + _NEIGHBOURS_TRIED + 1))
+    as_long = nsmallest(_NEIGHBOURS_TRIED, range(len(videos)), key=lambda other: abs(videos[other][1].duration - end))
+    others = [videos[other] for other in sorted({*neighbours, *as_long} - {place}, key=lambda k: abs(k - place))]
+
+    def find() -> list[int]:
+        from facetracks.evidence.text_fit import surely_fits
+
+        fitting = (k for k, (_, info) in enumerate(others) if surely_fits(info.features(context.store), speech))
+        return list(islice(fitting, 1))
+
+    found = context.store.remember_json(stage_key("aligned", key, [info.features_key for _, info in others]), find)
+    return others[found[0]][0].video.name if found else ""
 
 
 def _aligned(episode: Episode, video_info: VideoInfo, show: Show, context: RunContext) -> tuple[str, AlignedText]:
@@ -110,7 +152,7 @@ def _missing_text(episode: Episode, text: AlignedText, show: Show) -> str | None
     if episode.transcript and not episode.subtitles:
         return f"has no subtitles, without which {episode.transcript.name} cannot be timed"
     lacks_transcript = episode.subtitles and not episode.transcript and any(other.transcript for other, _ in show)
-    if lacks_transcript and not any(line.speaker for line in text.speech):
+    if lacks_transcript and not any(line.speaker for line in text.speech + text.refused):
         return "has no transcript, and its subtitles name no speakers"
     return None
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import av
@@ -15,6 +16,7 @@ from facetracks.sound.mfcc import HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spe
 from facetracks.sound.streams import best_track
 from facetracks.sound.voice import voice_probability
 
+LEAST_VOICED_SHARE = 0.01
 STRAY_ROWS = 25  # A shorter run past the end of the rest is a damaged timestamp, perhaps hours away.
 
 
@@ -29,6 +31,11 @@ class Sound:
     @property
     def end(self) -> float:
         return self.start + len(self.voice) / ROWS_PER_SECOND
+
+    @cached_property
+    def has_voices(self) -> bool:
+        """False for a track of silence or steady noise."""
+        return bool((self.voice >= 0.5).sum() > LEAST_VOICED_SHARE * len(self.voice))
 
 
 def hear(video: Path, stream: int | None = None, start: float = 0, end: float | None = None) -> Sound | None:

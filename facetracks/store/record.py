@@ -12,6 +12,7 @@ from facetracks.core.errors import FacetracksError, InputError, refuse_newer_for
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Episode, Speech
 from facetracks.core.settings import Settings
+from facetracks.core.verdicts import Verdict
 from facetracks.files.atomic import write_text
 from facetracks.store.stages import Store
 
@@ -53,8 +54,11 @@ class EpisodeRecord:
     video_info: VideoInfo
     script_key: str
     matched_share: float | None = None  # Of the subtitles' words that the transcript has too.
-    time_correction: str = ""  # What was done to bring the subtitles onto the sound; empty if nothing.
+    time_correction: str = ""  # What was done to bring the subtitles onto the video; empty if nothing.
     warnings: tuple[str, ...] = ()
+    text_fit: Verdict | None = None  # None without usable subtitles, and in the results of format 1.
+    misfit: str = ""  # What does not fit the video, and the likely cause.
+    lips_miss_lines: bool = False  # The speaking network finds nobody saying the lines, as in some dubs.
 
     def speech(self, store: Store) -> list[Speech]:
         return [Speech(*row) for row in store.required(store.load_json(self.script_key))]

@@ -1,6 +1,7 @@
 """LR-ASD (Liao et al. 2025), the active speaker network, as an OpenVINO graph.
 
-Inputs: faces (T, S, S) uint8 and MFCCs (4 T, 13). Outputs: logits (T, 2), visual and audio features (T, 128).
+Inputs: faces (T, S, S) uint8 and MFCCs (4 T, 13).
+Outputs: logits (T, 2), visual and audio features (T, 128), and the logits (T, 2) from the faces alone.
 """
 
 from pathlib import Path
@@ -30,10 +31,10 @@ def build_lr_asd(path: Path, side: int) -> ov.Model:
     fused = ops.transpose(layers.gate(ops.concat([audio, visual], 1), "model.fusion"), [0, 2, 1])
     context = ops.concat([layers.gru(fused, "forward"), layers.gru(fused, "backward")], 1)
     gated = _by_frame(layers.gate(context, "model.detector.attention"))
-    logits = ops.add(
-        ops.matmul(gated, layers.weights["lossAV.FC.weight"], False, True), layers.weights["lossAV.FC.bias"]
+    visual, audio = _by_frame(visual), _by_frame(audio)
+    return ov.Model(
+        [layers.linear(gated, "lossAV.FC"), visual, audio, layers.linear(visual, "lossV.FC")], [faces, mfcc]
     )
-    return ov.Model([logits, _by_frame(visual), _by_frame(audio)], [faces, mfcc])
 
 
 def _by_frame(features: ov.Node) -> ov.Node:
@@ -65,6 +66,9 @@ class _Layers:
                 step, size = [1 + axis for axis in pad], [1 + 2 * axis for axis in pad]
                 x = ops.max_pool(x, step, [1] * len(pad), pad, pad, size).output(0)
         return x
+
+    def linear(self, x: ov.Node, name: str) -> ov.Node:
+        return ops.add(ops.matmul(x, self.weights[f"{name}.weight"], False, True), self.weights[f"{name}.bias"])
 
     def gate(self, x: ov.Node, name: str) -> ov.Node:
         return ops.multiply(x, ops.sigmoid(self.normed_convolution(x, f"{name}.attention", f"{name}.bn")))

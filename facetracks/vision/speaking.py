@@ -11,10 +11,11 @@ import numpy as np
 from facetracks.sound import ROWS_PER_SECOND, Sound
 from facetracks.vision.picture import Picture, upright_region
 
-_MIN_FRAMES = 6  # Fewer say nothing about speech.
+_MIN_FRAMES = 6  # A shorter window cannot show speech.
 _MIN_VOICED_FRAMES = 3
-_LENGTH_STEP = 4  # The runtime plans each new window length afresh, so there are only a few.
+_LENGTH_STEP = 4  # Windows are multiples of this, because the runtime is slow on each new length.
 _LIP_PIXELS = 40
+_USUAL_GREY, _USUAL_CONTRAST, _MOST_GAIN = 100, 35, 8
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,25 @@ def _lower_face(picture: Picture, box: np.ndarray, pixels: int) -> np.ndarray:
     side = 1.4 * radius
     region = upright_region(x + (width - side) / 2, y + height / 2 + 0.4 * radius - side / 2, side, side)
     if side > 2 * pixels:
-        # Skipping pixels would make fine detail flicker like motion.
+        # Sample finely and then average: a coarse sample flickers, which looks like motion.
         return cv2.resize(picture.grey_crop(region, 2 * pixels, 2 * pixels), (pixels, pixels))
     return picture.grey_crop(region, pixels, pixels)
 
 
+def _brightened(faces: np.ndarray) -> np.ndarray:
+    """The network misses the lips of dark faces. One gain serves all frames, so that it adds no flicker."""
+    pixels = faces.astype(np.float32)
+    mean, gain = pixels.mean(), np.clip(_USUAL_CONTRAST / (pixels.std() + 1e-3), 1, _MOST_GAIN)
+    return ((pixels - mean) * gain + max(mean, _USUAL_GREY)).clip(0, 255).astype(np.uint8)
+
+
 @dataclass(frozen=True)
 class NetworkScorer:
-    """Gives the log-odds of speaking, for the window of a stretch where speech is likeliest."""
+    """Gives the log-odds of speaking, for the window of a stretch where speech is likeliest.
+
+    The network has two heads. The one that sees only the face is not misled by a dub, and counts about as much as
+    the one that also listens; it alone counts if the sound has no voices. Their sum is put on the latter's scale.
+    """
 
     network: Callable[..., list[np.ndarray]]
     sound: Callable[[], Sound | None]
@@ -72,13 +84,15 @@ class NetworkScorer:
         if len(grid) < _MIN_FRAMES:
             return NO_SCORES
         faces = crops[np.rint(np.interp(grid, times, np.arange(len(times)))).astype(int)]
-        voiced = sound.voice[rows].max(axis=1) >= 0.5
+        voiced = (sound.voice[rows].max(axis=1) >= 0.5) | (not sound.has_voices)
         window = self._liveliest_window(faces, voiced, step)
         if voiced[window].sum() < _MIN_VOICED_FRAMES:
             return NO_SCORES
-        logits = self.network(faces[window], sound.mfcc[rows[window].ravel()].astype(np.float32))[0]
+        outputs = self.network(_brightened(faces[window]), sound.mfcc[rows[window].ravel()].astype(np.float32))
+        with_sound, lips_alone = (logits[:, 1] - logits[:, 0] for logits in (outputs[0], outputs[3]))
+        log_odds = with_sound / 2 + lips_alone + 0.3 if sound.has_voices else 1.75 * lips_alone + 0.7
         scored = times[(times > grid[window][0] - step / 2) & (times < grid[window][-1] + step / 2)]
-        return Scores(scored, np.interp(scored, grid[window], logits[:, 1] - logits[:, 0]))
+        return Scores(scored, np.interp(scored, grid[window], log_odds))
 
     def _liveliest_window(self, faces: np.ndarray, voiced: np.ndarray, step: float) -> slice:
         length = min(round(self.window_seconds / step), len(faces))
@@ -86,7 +100,7 @@ class NetworkScorer:
         quarter = self.pixels // 4
         mouths = faces[:, quarter:-quarter:2, quarter:-quarter:2].astype(np.int16)
         change = np.abs(np.diff(mouths, axis=0, prepend=mouths[1:2])).mean(axis=(1, 2))
-        # The root keeps one jerk of the head from outweighing steady talk.
+        # The square root makes steady talking outweigh one large movement of the head.
         start = int(np.convolve(voiced * np.sqrt(change + 0.1), np.ones(length), "valid").argmax())
         return slice(start, start + length)
 
