@@ -25,6 +25,7 @@ _TURN_GAP_SECONDS = 3.0  # A speaker's lines closer than this are one turn, and 
 _PAUSE_SECONDS = 2.0  # Of a longer gap between lines, only this much is expected to be silent.
 _FULL_LINE_SECONDS = 1.0  # A shorter line counts for less.
 _MOST_DEVIATIONS = 3.0  # So that no single line decides.
+_MOST_LOG_ODDS = 3.5  # For one line, which may land by chance on a turn like its own and so please every cue.
 _BLOCK_STEPS = 120 * STEPS_PER_SECOND  # Lines are compared with the video a block at a time, which keeps it linear.
 
 Taps = tuple[np.ndarray, np.ndarray]  # (lines, k) times and weights: a line scores the weighted sum of a signal there.
@@ -94,7 +95,8 @@ class ScoreTable:
 
     def log_odds(self, strength: float) -> np.ndarray:
         """That each line belongs at each shift, if lines that belong score `strength` times the usual."""
-        return strength * self.scores - (strength**2 / 2 * self.variance[:, None] * self.in_view).astype(np.float32)
+        expected = (strength**2 / 2 * self.variance).astype(np.float32)[:, None]
+        return np.minimum(strength * self.scores - expected * self.in_view, _MOST_LOG_ODDS)
 
 
 def score_lines(

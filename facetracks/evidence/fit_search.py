@@ -19,7 +19,8 @@ from facetracks.sound.timing import IN_TIME_SECONDS
 
 MOVE_COST = 4.0  # Log-odds against any move. Higher: shorter clips are left uncorrected; lower: chance moves some.
 _FILM_RATE_COST, _OTHER_RATE_COST = 2.0, 4.0  # The further log-odds against another frame rate.
-_STRENGTHS = (0.4, 1.2)  # How weakly and how strongly a text may fit its video, as a share of the usual score.
+_LEAST_STRENGTH = 0.4  # How weakly a text may fit its video, as a share of the usual score.
+_PRIOR_VARIANCE = 20.0  # About ten lines' worth: so few cannot show that a text fits better than usual.
 _USUAL_STRENGTH = 0.9  # Assumed in looking for breaks, because lines that are out of place hide the true strength.
 _PEAKS_SCORED = 40  # The best offsets by timing cues, which the identity cues then judge.
 _PEAKS_FOLLOWED = 6  # The best of those, which are tried with breaks.
@@ -125,11 +126,11 @@ class Search:
         latest_fit = np.maximum.accumulate(np.where(fits, np.arange(len(fits)), fits.argmax()))
         placement = replace(placement, offsets=placement.offsets[latest_fit])
         lines = self.lines.moved(placement.rate, placement.offsets)
-        score, variance = score_lines(self.signals, lines.where(placement.fits)).totals()
-        strength = _strength(score, variance)
+        table = score_lines(self.signals, lines.where(fits))
+        log_odds = table.log_odds(_strength(*table.totals()))[:, table.reach].sum()
         cost = break_costs(lines.spans, placement.offsets, placement.fits)
         cost += float(self._move_cost(placement.rate, placement.offsets).min())
-        return replace(placement, log_odds=strength * score - strength**2 * variance / 2 - cost)
+        return replace(placement, log_odds=float(log_odds) - cost)
 
     def _move_cost(self, rate: float, offsets: np.ndarray) -> np.ndarray:
         cost = (
@@ -159,7 +160,8 @@ def _distinct_rates(seconds: float) -> list[float]:
 
 
 def _strength(score: float, variance: float) -> float:
-    return float(np.clip(score / max(variance, 1e-9), *_STRENGTHS))
+    most = (score + _PRIOR_VARIANCE) / (variance + _PRIOR_VARIANCE)
+    return max(min(score / max(variance, 1e-9), most), _LEAST_STRENGTH)
 
 
 def _rate_cost(rate: float) -> float:

@@ -19,6 +19,7 @@ _SURE_ELSEWHERE_LOG_ODDS = 8.0  # For a text to be said to fit another video, of
 _WEAK_STRENGTH = 0.65  # Of the usual score: about how well the hardest real scenes fit their texts.
 _MISFIT_LOG_ODDS = 6.0  # Against even so weak a fit, for texts to be refused. Lower: short clips raise false alarms.
 _MOST_MISFIT_SHARE = 0.2  # Of the lines. Fewer are usually a song or a recap, and no fault of the files.
+_EXCERPT_SECONDS = 30  # If half of the lines start this long after the video ends, it cannot be the whole.
 _HOUR = 3600
 _LEAD_IN_SECONDS = 120  # A broadcast tape starts this long before its programme's full hour.
 
@@ -26,7 +27,7 @@ _LEAD_IN_SECONDS = 120  # A broadcast tape starts this long before its programme
 @dataclass(frozen=True)
 class TextFit:
     verdict: Verdict
-    speech: list[Speech]  # On the video's clock, without the lines that do not fit or lie outside the video.
+    speech: list[Speech]  # On the video's clock, without the lines that surely do not belong to it.
     correction: str = ""  # What was done to the times; empty if nothing.
     misfit: str = ""  # What does not fit, and the likely cause; empty if all does.
 
@@ -47,7 +48,7 @@ def fit_texts(features: EpisodeFeatures, speech: Sequence[Speech]) -> TextFit:
         placement = search.whole()
 
     spans = search.lines.moved(placement.rate, placement.offsets).spans
-    kept = placement.fits & (spans[:, 1] > 0) & (spans[:, 0] < duration)
+    kept = placement.fits & (spans[:, 1] > 0) & (spans[:, 0] < duration + (0 if is_sure else np.inf))
     placed = [
         replace(speech[k], start=max(spans[k, 0].item(), 0), end=spans[k, 1].item()) for k in np.flatnonzero(kept)
     ]
@@ -55,9 +56,9 @@ def fit_texts(features: EpisodeFeatures, speech: Sequence[Speech]) -> TextFit:
     misfit_count, misfit = _misfit_stretches(spans, placement.fits, duration)
     if misfit_count > _MOST_MISFIT_SHARE * (misfit_count + len(placed)):
         return TextFit("fits in part", placed, correction, f"{misfit}; it is probably for another cut")
-    return TextFit(
-        "corrected" if correction else "in time" if is_sure else "too little to tell", placed, correction, misfit
-    )
+    if not is_sure:
+        return TextFit("too little to tell", placed, correction)
+    return TextFit("corrected" if correction else "in time", placed, correction, misfit)
 
 
 def surely_fits(features: EpisodeFeatures, speech: Sequence[Speech]) -> bool:
@@ -77,7 +78,8 @@ def _search(features: EpisodeFeatures, speech: list[Speech]) -> tuple[Search, in
     hours = max(0, int(speech[0].start + _LEAD_IN_SECONDS) // _HOUR)
     timecode = hours * _HOUR if speech[-1].start > duration else 0
     lines = Lines.of(speech).moved(1, -timecode)
-    return Search(Signals.of(features), lines, bool(np.median(lines.spans[:, 0]) > duration)), timecode
+    is_excerpt = np.median(lines.spans[:, 0]) > duration + _EXCERPT_SECONDS
+    return Search(Signals.of(features), lines, bool(is_excerpt)), timecode
 
 
 def _likely_cause(search: Search, duration: float) -> str:
@@ -87,14 +89,13 @@ def _likely_cause(search: Search, duration: float) -> str:
 
 
 def _misfit_stretches(spans: np.ndarray, fits: np.ndarray, duration: float) -> tuple[int, str]:
-    """How many lines do not fit their part of the video, and where. Lines that were cut from it have no such part."""
+    """How many lines within the video do not fit it, and where. Lines that were cut from it are at one moment."""
     stretches, count = [], 0
     for first, stop in np.flatnonzero(np.diff(np.r_[True, fits, True])).reshape(-1, 2).tolist():
         start = max(spans[first - 1, 1] if first else 0, spans[first, 0], 0)
         end = min(spans[stop, 0] if stop < len(spans) else duration, spans[first:stop, 1].max(), duration)
-        middles = spans[first:stop].mean(axis=1)
-        if inside := int(((middles > start) & (middles < end)).sum()):
-            stretches.append(f"from {clock(start)} to {clock(end)}")
+        if inside := int(((spans[first:stop, 1] > 0) & (spans[first:stop, 0] < duration)).sum()):
+            stretches.append(f"from {clock(start)} to {clock(end)}" if end > start + 1 else f"at {clock(end)}")
             count += inside
     lines = "1 line does not fit and is" if count == 1 else f"{count} lines do not fit and are"
     return count, f"{lines} left out, {' and '.join(stretches)}" if count else ""

@@ -23,12 +23,13 @@ Weights = Mapping[str, Sequence[float]]  # By cue, a weight for each round.
 ROUNDS = 2
 
 # How the speaking network's mean log-odds during a speaker's lines become evidence. These are set, not fitted.
-NETWORK_NEUTRAL = -0.4  # A mean that is as common among listeners as among speakers.
+NETWORK_NEUTRAL = -0.3  # A mean that is as common among listeners as among speakers.
 NETWORK_SLOPE = 2.5
 NETWORK_MOST_FOR = 6.0
 NETWORK_MOST_AGAINST = 5.0  # Less, because the network misses speakers in profile or in the dark.
 NETWORK_SURE_SECONDS = 0.6  # Counts half at this overlap: a shorter one may be the edge of somebody else's line.
-NETWORK_WORKS = 3.0  # Log-odds that it can see who speaks in a video at all. Lower: voice-overs name listeners sooner.
+NETWORK_WORKS = 4.0  # Log-odds that it can see who speaks in a video at all. Lower: voice-overs name listeners sooner.
+NETWORK_FINDS = 0.85  # Where it can, the share of the expected speakers that it finds.
 BLIND_CAUTION = 0.5  # Against every label where it cannot, because the lines may all be spoken off screen.
 STILL_MOUTH = 5.0  # Log-odds against a resting mouth, so that a well-framed listener does not take an off-screen line.
 MOST_CONFIDENCE = 0.995  # Transcripts are sometimes wrong about who speaks.
@@ -102,7 +103,7 @@ class EpisodeCues:
 
         It fails on some dubs and dark scenes. Then it denies every speaker that the other cues expect.
         """
-        expected = self.probabilities(WEIGHTS, rounds=1)
+        expected = NETWORK_FINDS * self.probabilities(WEIGHTS, rounds=1)
         by_track = np.log1p(np.bincount(self.candidates.track, expected * np.expm1(evidence)))
         return float(expit(NETWORK_WORKS + by_track.sum()))
 

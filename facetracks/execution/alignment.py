@@ -23,7 +23,7 @@ _NEIGHBOURS_TRIED = 3  # Texts that fit nowhere are tried on this many videos on
 
 @dataclass(frozen=True)
 class AlignedText:
-    """One episode's speech, with names as its own texts spell them. The fields after `refused` are `EpisodeRecord`'s."""
+    """One episode's speech, with names as its own texts spell them. The later fields are `EpisodeRecord`'s."""
 
     speech: list[Speech] = field(default_factory=list)
     refused: list[Speech] = field(default_factory=list)  # The lines as written, if they fit the video nowhere.

@@ -81,6 +81,13 @@ def test_the_network_outweighs_a_wrong_thread():
     assert named(labels) == {0: "Ada", 1: "Bram"}
 
 
+def test_a_network_that_finds_no_speaker_at_all_gives_way_to_the_framing():
+    tracks = [(3 * turn, 3 * turn + 3, (LEFT, RIGHT)[turn % 2], QUIET) for turn in range(10)]
+    lines = [(3 * turn, 3 * turn + 3, ("Ada", "Bram")[turn % 2]) for turn in range(10)]
+    assert named(label(tracks, lines, "speaking")) == {turn: line[2] for turn, line in enumerate(lines)}
+    assert not named(label(tracks[:1], lines[:1], "speaking"))
+
+
 def test_units_play_no_part():
     tracks = [(0, 2, LEFT, (0, 0.5)), (1, 3, (300, 80, 60, 60), (1.5, 2.5))]
     lines = [(0.2, 1.7, "Ada"), (1.7, 3, "Bram")]

@@ -22,8 +22,11 @@ def reference(data):
 def test_matches_the_authors_outputs(data, reference, weights):
     network = Network(lambda: build_lr_asd(data / f"models/{weights}.model", 112))
     outputs = network(reference["faces"], reference["mfcc"])
-    for name, output in zip(("logits", "visual", "audio"), outputs, strict=True):
+    for name, output in zip(("logits", "visual", "audio"), outputs[:3], strict=True):
         np.testing.assert_allclose(output, reference[f"{weights}_{name}"], atol=1e-4)
+    layer = read_weights(data / f"models/{weights}.model")
+    by_hand = reference[f"{weights}_visual"] @ layer["lossV.FC.weight"].T + layer["lossV.FC.bias"]
+    np.testing.assert_allclose(outputs[3], by_hand, atol=1e-3)
 
 
 def test_threads_that_share_a_network_get_their_own_answers(data, reference):
@@ -45,7 +48,7 @@ def test_weights_files_cannot_name_other_functions(tmp_path):
 def scored_times(fps, voice):
     def network(faces, mfcc):
         assert len(mfcc) == 4 * len(faces)
-        return [np.tile([0.0, 3.0], (len(faces), 1))]
+        return [np.tile([0.0, 3.0], (len(faces), 1))] * 4
 
     times = np.arange(0, 4, 1 / fps)
     crops = np.random.default_rng(0).integers(256, size=(len(times), 64, 64), dtype=np.uint8)
@@ -62,9 +65,20 @@ def test_the_network_hears_the_second_that_has_a_voice(fps):
     assert times[-1] == pytest.approx(3, abs=0.15)
 
 
-def test_nothing_is_scored_in_silence_or_after_the_sound_has_ended():
-    assert not len(scored_times(24, np.zeros(400)))
+def test_nothing_is_scored_in_a_pause_or_after_the_sound_has_ended():
+    assert not len(scored_times(24, np.r_[np.zeros(500), np.ones(100)]))
     assert scored_times(24, np.ones(100)).max() < 1
+
+
+def test_without_any_voice_the_lips_alone_decide_and_dark_faces_are_brightened():
+    def network(faces, mfcc):
+        assert faces.mean() > 90 and faces.std() > 30
+        return [np.tile([0.0, -9.0], (len(faces), 1)), None, None, np.tile([0.0, 1.0], (len(faces), 1))]
+
+    dark = np.random.default_rng(0).integers(20, size=(50, 64, 64), dtype=np.uint8)
+    silence = Sound(np.zeros((400, 13)), np.zeros(400))
+    scores = NetworkScorer(network, lambda: silence, 64, 1.0).score(np.arange(50) / 25, dark)
+    assert len(scores.values) and scores.values.min() > 1
 
 
 def test_lip_motion_follows_the_jaw_and_not_the_head():
