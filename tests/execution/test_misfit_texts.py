@@ -36,9 +36,9 @@ def test_texts_of_another_video_are_reported_and_not_used(data, scenes, tmp_path
     shutil.copytree(scenes.out.parent, tmp_path, dirs_exist_ok=True)
     folder = tmp_path / "in"
     (folder / "dock/dock.vtt").unlink()
-    cues = pysrt.open(folder / "excerpt/excerpt.srt")
+    cues = pysrt.SubRipFile([cue for cue in pysrt.open(folder / "excerpt/excerpt.srt") if cue.start.ordinal > 615_000])
     cues.shift(ratio=0.96, seconds=-580.1)  # In time with the excerpt, as if made for it.
-    cues.slice(starts_after={"seconds": 9}).save(folder / "dock/dock.srt")
+    cues.save(folder / "dock/dock.srt")
     shutil.copy(folder / "excerpt/excerpt.html", folder / "dock/dock.html")
 
     result = facetracks.identify(folder, tmp_path / "out", models=data / "models")
