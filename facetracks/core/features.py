@@ -28,7 +28,7 @@ class EpisodeFeatures:
 
     track_ids: np.ndarray  # Each track's, as written in the results.
 
-    # A row for each good look at a face, by track.
+    # A row for each view of a face that has a descriptor, by track.
     view_track: np.ndarray
     view_descriptor: np.ndarray
     view_quality: np.ndarray

@@ -28,7 +28,7 @@ _PEAKS_FOLLOWED = 6  # The best of those, which are tried with breaks.
 # freely, because misplaced lines blur their speakers' descriptions and so hide part of a break's gain.
 _PATH_SETTINGS = ((BREAK_COST, 0.15), (BREAK_COST / 2, 0.0))
 _MOST_PRUNED = 8  # Stretches that are tried for removal.
-_MOST_ROUNDS = 4
+_MOST_ROUNDS = 4  # Of looking for further breaks.
 _FAR_STEPS = 240 * STEPS_PER_SECOND  # The longest break that is found without sound.
 _FEWEST_LINES_SOUGHT = 8  # Fewer could not prove a place that far away.
 

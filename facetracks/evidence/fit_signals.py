@@ -6,10 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
-from facetracks.core.arrays import group_sums, unit
 from facetracks.core.features import EpisodeFeatures
+from facetracks.evidence.gather import face_embedding
 from facetracks.evidence.space import FaceSpace
-from facetracks.evidence.table import face_traits
 from facetracks.evidence.weak_cues import activity
 from facetracks.evidence.weak_timeline import TICK_SECONDS, sample_faces
 from facetracks.sound import ROWS_PER_SECOND, Sound
@@ -76,13 +75,8 @@ def _speaking_shares(features: EpisodeFeatures, start: float, steps: int) -> spa
 
 
 def _face_vectors(features: EpisodeFeatures) -> np.ndarray:
-    track, quality, descriptors = features.view_track, features.view_quality, features.view_descriptor
-    total = np.bincount(track, quality)
-    length = np.bincount(track, quality * np.linalg.norm(descriptors, axis=1)) / total
-    turn = np.bincount(track, quality * np.abs(features.view_turn)) / total
-    traits = face_traits(length, total, turn, features.mean_boxes[:, 3])
-    pooled = unit(group_sums(descriptors * quality[:, None], track, features.track_count))
-    vectors = FaceSpace.fit(pooled, traits, features.descriptor_kind, np.zeros((0, 2), int)).vectors
+    faces = face_embedding(features)
+    vectors = FaceSpace.fit(faces.vectors, faces.traits, features.descriptor_kind, np.zeros((0, 2), int)).vectors
     return vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:_FACE_DIMENSIONS].T
 
 

@@ -52,7 +52,7 @@ def framing_cues(candidates: Candidates, box: np.ndarray) -> Cues:
 
 
 def _head_activity(motion: np.ndarray) -> np.ndarray:
-    return activity(motion) if motion.any() else motion  # Boxes that never move say nothing about anybody.
+    return activity(motion) if motion.any() else motion  # If no box ever moves, the cue is 0 for all.
 
 
 def lip_cues(candidates: Candidates, lips: np.ndarray) -> Cues:

@@ -52,12 +52,12 @@ class FaceTicks:
 
 
 def _first_tick(seconds: np.ndarray) -> np.ndarray:
-    # The odd phase keeps ticks off the times of frames, where rounding would decide.
+    # The 0.37 puts ticks between the usual frame times, so that rounding errors cannot move a frame across one.
     return np.ceil(np.clip(seconds, -1e9, 1e9) / TICK_SECONDS - 0.37).astype(np.int64)
 
 
 def sample_faces(time: np.ndarray, track: np.ndarray) -> FaceTicks:
-    """A row stands until its track's next one, but not across a gap in the track."""
+    """Each box is used until its track's next box, but not across a gap in the track."""
     order = np.lexsort((time, track))
     time, track = time[order], track[order]
     steps = np.where(track[1:] == track[:-1], np.diff(time), np.inf)

@@ -9,13 +9,13 @@ NTSC_FPS = 30000 / 1001
 
 
 def _rates(frame_rates: tuple[float, ...]) -> dict[float, tuple[float, float]]:
-    pairs = sorted(permutations(frame_rates, 2), key=sum, reverse=True)  # Of equal ratios, the film's is kept.
+    pairs = sorted(permutations(frame_rates, 2), key=sum, reverse=True)  # Of equal ratios, the slower pair is kept.
     return {round(written / played, 9): (written, played) for written, played in pairs}
 
 
 # A video at the second frame rate lasts `rate` times as long as at the first.
 FRAME_RATES_BY_RATE = _rates((FILM_FPS, 24.0, 25.0, NTSC_FPS, 30.0))
-FILM_RATES = tuple(_rates((FILM_FPS, 24.0, 25.0)))  # The common ones: a film really is played at all three.
+FILM_RATES = tuple(_rates((FILM_FPS, 24.0, 25.0)))  # The commonest mismatches.
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.Aud
             try:
                 yield from track.decode(packet)
             except av.FFmpegError:
-                continue  # The next packet's timestamp turns a damaged one into a gap.
+                continue  # A damaged packet is skipped, and becomes a gap of silence.
 
 
 def _with_run_start(

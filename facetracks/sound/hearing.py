@@ -16,7 +16,7 @@ from facetracks.sound.mfcc import HOP, ROWS_PER_SECOND, SAMPLE_RATE, WINDOW, Spe
 from facetracks.sound.streams import best_track
 from facetracks.sound.voice import voice_probability
 
-LEAST_VOICED_SHARE = 0.01
+LEAST_VOICED_SHARE = 0.01  # A track with less voice than this is taken to have none.
 STRAY_ROWS = 25  # A shorter run past the end of the rest is a damaged timestamp, perhaps hours away.
 
 
@@ -63,7 +63,7 @@ def hear(video: Path, stream: int | None = None, start: float = 0, end: float | 
         return None
     silence = mfcc(Spectrogram().update(np.zeros(WINDOW))).astype(np.float16)
     table = np.repeat(silence, count, axis=0)
-    for first, rows in runs:  # Where timestamps overlap, the longer run is right.
+    for first, rows in runs:  # Shortest first, so that where runs overlap the longer one is kept.
         inside = rows[max(0, -first) : max(0, count - first)]
         table[max(0, first) :][: len(inside)] = inside
     return Sound(table, voice_probability(table).astype(np.float16), float(start))

@@ -1,8 +1,7 @@
 """Bring subtitles onto the sound.
 
 For each frame-rate ratio, dynamic programming finds the offsets, constant between breaks, at which cues best meet
-the speech. Every departure from the written times must then earn its place: it is kept only if the evidence for it
-outweighs the number of other departures that chance could have favoured.
+the speech. A move is then kept only if its evidence is greater than the best of so many tries would be by chance.
 """
 
 from collections.abc import Sequence
@@ -123,7 +122,7 @@ def _refined(stretch: _Stretch, scores: CueScores) -> _Stretch:
 
 
 def _well_founded(stretches: list[_Stretch], scores: CueScores, as_written: CueScores, rate: float) -> list[_Stretch]:
-    """From the surest stretch outwards, those that differ from their neighbour beyond chance; none if it is unsure."""
+    """The surest stretch, and the others whose offset surely differs from their neighbour's. Empty if none is sure."""
     evidence = [scores.evidence(stretch.cues, stretch.shift) for stretch in stretches]
     surest = int(np.argmax(evidence))
     anchor = stretches[surest]
@@ -145,12 +144,12 @@ def _well_founded(stretches: list[_Stretch], scores: CueScores, as_written: CueS
 
 
 def _choice_cost(stretch: _Stretch, scores: CueScores) -> float:
-    """A stretch whose ends the search was free to choose had that many more chances to look good."""
+    """The search chose this stretch's ends among many, so chance favours it by the log of their number."""
     return float(np.log(len(scores.rows) / (stretch.stop - stretch.first)))
 
 
 def _with_breaks_placed(stretches: list[_Stretch], scores: CueScores) -> list[_Stretch]:
-    """Cover every cue. Breaks fall in pauses, and seldom pull a cue back over the one before it."""
+    """Extend the stretches to cover every cue, preferring breaks in pauses and ones that make no cues overlap."""
     placed = [replace(stretches[0], first=0)]
     for after in stretches[1:]:
         before = placed.pop()

@@ -24,7 +24,7 @@ def articulation(mfcc: np.ndarray) -> np.ndarray:
 
 
 def voice_probability(mfcc: np.ndarray) -> np.ndarray:
-    """Errs towards a voice: it decides where the speaking network need not run."""
+    """Rather too high than too low, because the speaking network is skipped where this is low."""
     nearby = maximum_filter1d(uniform_filter1d(articulation(mfcc), 3 * SOUND_ROWS), PAUSE_ROWS)
     return expit(nearby - NOISE_ARTICULATION)
 

@@ -27,7 +27,7 @@ _EMPTY: dict[str, np.ndarray] = {
 
 class TrackTableBuilder:
     def __init__(self) -> None:
-        # Bytes that grow in place: a list of small arrays would be held twice over when they are joined.
+        # Byte arrays grow in place; joining a list of small arrays would need twice the memory.
         self._bytes = {name: bytearray() for name in _EMPTY}
         self._row_shapes: dict[str, tuple[int, ...]] = {}
         self._ids: list[str] = []

@@ -116,7 +116,7 @@ def main() -> None:
         accuracies[name] = facetracks.evaluate(out, [options.truth]).figures["track_accuracy"]
         record = result.episodes[0].record
         size = f"{record.video_info.width}x{record.video_info.height}"
-        notes = "; ".join(filter(None, [record.time_correction, *map(str, result.problems)]))
+        notes = "; ".join(filter(None, [record.text_fit, record.time_correction, *map(str, result.problems)]))
         print(f"{name:14} {accuracies[name]:14.1f}  {accuracies[name] - accuracies['clean']:+6.1f}  {size:10} {notes}")
 
 
