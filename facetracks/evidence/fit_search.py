@@ -20,6 +20,7 @@ from facetracks.sound.timing import IN_TIME_SECONDS
 MOVE_COST = 4.0  # Log-odds against any move. Higher: shorter clips are left uncorrected; lower: chance moves some.
 _FILM_RATE_COST, _OTHER_RATE_COST = 2.0, 4.0  # The further log-odds against another frame rate.
 _LEAST_STRENGTH = 0.4  # How weakly a text may fit its video, as a share of the usual score.
+_PROVEN_DEVIATIONS = 5.0  # A long text may fit more weakly still, if its score is this far above chance.
 _PRIOR_VARIANCE = 20.0  # About ten lines' worth: so few cannot show that a text fits better than usual.
 _USUAL_STRENGTH = 0.9  # Assumed in looking for breaks, because lines that are out of place hide the true strength.
 _PEAKS_SCORED = 40  # The best offsets by timing cues, which the identity cues then judge.
@@ -160,8 +161,11 @@ def _distinct_rates(seconds: float) -> list[float]:
 
 
 def _strength(score: float, variance: float) -> float:
+    """How well these lines fit, as a share of the usual score."""
+    variance = max(variance, 1e-9)
+    least = min(_LEAST_STRENGTH, _PROVEN_DEVIATIONS / variance**0.5)
     most = (score + _PRIOR_VARIANCE) / (variance + _PRIOR_VARIANCE)
-    return max(min(score / max(variance, 1e-9), most), _LEAST_STRENGTH)
+    return max(min(score / variance, most), least)
 
 
 def _rate_cost(rate: float) -> float:

@@ -1,6 +1,5 @@
 import shutil
 
-import pysrt
 import pytest
 
 import facetracks
@@ -35,15 +34,17 @@ def test_the_excerpt_is_placed_around_its_cut(scenes):
 def test_texts_of_another_video_are_reported_and_not_used(data, scenes, tmp_path, capsys):
     shutil.copytree(scenes.out.parent, tmp_path, dirs_exist_ok=True)
     folder = tmp_path / "in"
-    (folder / "dock/dock.vtt").unlink()
-    cues = pysrt.SubRipFile([cue for cue in pysrt.open(folder / "excerpt/excerpt.srt") if cue.start.ordinal > 615_000])
-    cues.shift(ratio=0.96, seconds=-580.1)  # In time with the excerpt, as if made for it.
-    cues.save(folder / "dock/dock.srt")
-    shutil.copy(folder / "excerpt/excerpt.html", folder / "dock/dock.html")
+    # A text that begins as the excerpt does, and goes on for minutes.
+    cues = [
+        f"{minute:02}:{line.start:06.3f} --> {minute:02}:{line.end:06.3f}\n<v {line.speaker}>{line.text}"
+        for minute in range(4)
+        for line in scenes.episodes[1].speech
+    ]
+    (folder / "dock/dock.vtt").write_text("\n\n".join(["WEBVTT", *cues]), "utf-8")
 
     result = facetracks.identify(folder, tmp_path / "out", models=data / "models")
     (problem,) = result.problems
-    assert problem.path.name == "dock.srt" and problem.cause.endswith("it fits excerpt.mp4")
+    assert problem.path.name == "dock.vtt" and problem.cause.endswith("it fits excerpt.mp4")
     assert not result.episodes[0].speech and set(result.episodes[0].screen_time()) == {"unknown"}
     report = (result.out / "report.html").read_text("utf-8")
     assert "✗ Fits nowhere" in report and "↔ Corrected" in report
