@@ -16,7 +16,7 @@ from facetracks.core.nouns import Speech
 from facetracks.evidence.fit_signals import STEPS_PER_SECOND, Signals
 from facetracks.sound.edges import edge_weights
 
-# What a line that belongs scores on each cue, in standard deviations: the rounded means that
+# What a line that belongs scores on each cue, in standard deviations: within 0.1 of the means that
 # `pipelines/benchmarks/text_fit.py` measures.
 CUE_WEIGHTS = {"speech edges": 0.85, "pauses": 0.9, "lip edges": 0.2, "face changes": 0.6, "faces": 0.9, "voices": 0.9}
 CHANCE_VARIANCE = 1.5  # Lines and cues are not independent, so sums of scores vary this much more by chance.
