@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from facetracks.cli.terminal import plain, print_table, say
+from facetracks.core.labels import face_label
 from facetracks.core.nouns import UNKNOWN, clock
+from facetracks.core.spans import spans_by_name, total_seconds
 from facetracks.core.verdicts import MISFITS
 
 if TYPE_CHECKING:
@@ -14,9 +16,10 @@ if TYPE_CHECKING:
     from facetracks.store.record import EpisodeRecord
     from facetracks.store.results import Result, ShowResult
 
+_LISTED_PEOPLE = 10  # Further people with no name count as unknown here; the report has them all.
 _HOW_TO_GET_NAMES = (
     "Nobody could be named. For names, put subtitles and a transcript beside each video, or subtitles with speaker "
-    "tags, or photos in cast/<Name>/; use --cast FILE; or name the clusters of unknown people in `facetracks review`."
+    "tags, or photos in cast/<Name>/; use --cast FILE; or name the numbered people in `facetracks review`."
 )
 
 
@@ -60,14 +63,18 @@ def _notes_on_fit(record: "EpisodeRecord") -> list[str]:
 
 
 def _print_screen_time(show: "ShowResult") -> None:
-    tracks = [track for episode in show.episodes for track in episode.tracks]
-    counts = Counter(track.name for track in tracks)
-    times = sorted(show.screen_time().items(), key=lambda entry: entry[0] == UNKNOWN)
+    tracks = show.tracks.values()
     episodes = f"{len(show.episodes)} episode{'s' * (len(show.episodes) != 1)}"
     click.echo(plain(f"\n{show.name}: {episodes}, {len(tracks)} face tracks"))
+    listed = sorted({track.cluster for track in tracks} - {0})[:_LISTED_PEOPLE]
+    labels = {track.row: face_label(track) if track.cluster in listed else track.name for track in tracks}
+    seconds: Counter[str] = Counter()
+    for episode in show.episodes:
+        spans = ((labels[track.row], (track.start, track.end)) for track in episode.tracks)
+        seconds.update({label: total_seconds(own) for label, own in spans_by_name(spans).items()})
+    counts, order = Counter(labels.values()), sorted(seconds, key=lambda label: (label == UNKNOWN, -seconds[label]))
     if tracks:
-        print_table(
-            ("Character", "On screen", "Tracks"), [(name, clock(seconds), counts[name]) for name, seconds in times]
-        )
-    if set(counts) == {UNKNOWN} and not any(episode.record.text_fit in MISFITS for episode in show.episodes):
+        print_table(("Character", "On screen", "Tracks"), [(one, clock(seconds[one]), counts[one]) for one in order])
+    is_nameless = {track.name for track in tracks} == {UNKNOWN}
+    if is_nameless and not any(episode.record.text_fit in MISFITS for episode in show.episodes):
         say(_HOW_TO_GET_NAMES)

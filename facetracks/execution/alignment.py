@@ -43,7 +43,7 @@ def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: 
         log.info("Aligning the texts of %s", name)
         keys, texts = zip(*(_aligned(episode, info, show, context) for episode, info in show), strict=True)
         script_keys, merges = _store_scripts(show, keys, texts, examples[name], context)
-        run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges))
+        run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges), tuple(context.notes[name]))
         for (episode, info), key, script_key, text in zip(show, keys, script_keys, texts, strict=True):
             if text.refused and (other := _video_that_fits(key, text.refused, len(run.episodes), videos, context)):
                 text = replace(text, misfit=f"it fits {other}")

@@ -1,6 +1,7 @@
 """What the stages of one run share."""
 
 import os
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +27,7 @@ class RunContext:
     scheduler: str | None
     progress: Listener
     problems: list[InputError] = field(default_factory=list)  # Each stage adds the input that it could not use.
+    notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By show; none is a fault.
     cast_lists: dict[Path | None, CastList] = field(default_factory=dict)  # By the path of each cast.toml.
 
     def job_config(self) -> JobConfig:

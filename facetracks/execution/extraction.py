@@ -18,6 +18,7 @@ from facetracks.execution.worker import Worker, map_in_workers, report_progress,
 from facetracks.store.record import VideoInfo
 
 _Finished = Generator[tuple[Episode, Future], None, None]
+_Outcomes = dict[Episode, VideoInfo | InputError | None]
 _CORES_PER_VIDEO = 2  # Decoding and the networks each keep about one core busy.
 _SCHEDULER_SECONDS = 10
 _dask_thread = threading.local()
@@ -33,13 +34,27 @@ def extract_tracks(episodes: list[Episode], context: RunContext) -> dict[str, Sh
             for episode, future in finished:
                 outcomes[episode] = result_or_problem(future.result, episode.video)
                 context.progress(Progress(episode.name, "watching", finished=True))
-    shows, problems = _by_show(outcomes, context.problems), context.problems
+    shows, problems = _by_show(_without_copies(outcomes, context), context.problems), context.problems
     if not shows:
         raise problems[0] if len(problems) == 1 else FacetracksError("\n".join(map(str, problems)))
     return shows
 
 
-def _by_show(outcomes: dict[Episode, VideoInfo | InputError | None], problems: list[InputError]) -> dict[str, Show]:
+def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:
+    """Of identical videos, keep the one with the most texts, and then the shortest name."""
+    originals: dict[str, Episode] = {}
+    copies = set()
+    for episode in sorted(outcomes, key=lambda one: (not one.subtitles, not one.transcript, len(one.name))):
+        if isinstance(info := outcomes[episode], VideoInfo):
+            if (original := originals.setdefault(info.features_key, episode)) is not episode:
+                context.notes[original.show].append(
+                    f"{episode.video} is a copy of {original.video.name}, and is left out"
+                )
+                copies.add(episode)
+    return {episode: outcome for episode, outcome in outcomes.items() if episode not in copies}
+
+
+def _by_show(outcomes: _Outcomes, problems: list[InputError]) -> dict[str, Show]:
     shows: dict[str, Show] = defaultdict(list)
     for episode, outcome in outcomes.items():
         if isinstance(outcome, InputError):

@@ -73,7 +73,7 @@ def _name_show(
         EpisodeResult(record, own, unplaced, store, cuts, renames)
         for record, own, unplaced, cuts in zip(records, tracks, answers.unplaced, splits, strict=True)
     ]
-    merges, notes = run.shows[name].merges, tuple(answers.notes)
+    merges, notes = run.shows[name].merges, (*run.shows[name].notes, *answers.notes)
     show = ShowResult(name, episodes, merges, notes, evidence, people, naming, answers.person, answers.shown)
     return show, fingerprint(key, renames, notes)
 

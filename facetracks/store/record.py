@@ -68,6 +68,7 @@ class EpisodeRecord:
 class ShowRecord:
     example_keys: tuple[str, ...] = ()  # Faces from photos and saved casts.
     merges: tuple[str, ...] = ()  # The spellings of names that were made one, for people to read.
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

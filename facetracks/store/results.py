@@ -101,7 +101,7 @@ class ShowResult:
     name: str
     episodes: list[EpisodeResult]
     merges: tuple[str, ...]  # The spellings of names that were made one.
-    notes: tuple[str, ...]  # About the user's corrections.
+    notes: tuple[str, ...]  # About copies of videos, and the user's corrections.
     evidence: Evidence = field(repr=False)
     people: People = field(repr=False)
     naming: Naming = field(repr=False)

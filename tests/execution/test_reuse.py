@@ -17,6 +17,14 @@ def test_a_plain_copy_of_a_video_is_known_by_its_content(season):
     assert season.identify()[1] == []
 
 
+def test_an_identical_video_is_reported_and_counted_once(season):
+    before = season.identify()[0].screen_time()
+    shutil.copy(season.file(1, ".mp4"), season.file(0, ".mp4"))
+    result, _ = season.identify()
+    assert (result.screen_time(), result.problems) == (before, [])
+    assert result.shows[0].notes[0].endswith("Show S01E00.mp4 is a copy of Show S01E01.mp4, and is left out")
+
+
 def test_results_find_a_library_that_moved_with_them(season, tmp_path_factory):
     season.identify()
     moved = shutil.move(season.out.parent, tmp_path_factory.mktemp("elsewhere") / "all")
