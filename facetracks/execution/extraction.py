@@ -45,12 +45,11 @@ def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:
     originals: dict[str, Episode] = {}
     copies = set()
     for episode in sorted(outcomes, key=lambda one: (not one.subtitles, not one.transcript, len(one.name))):
-        if isinstance(info := outcomes[episode], VideoInfo):
-            if (original := originals.setdefault(info.features_key, episode)) is not episode:
-                context.notes[original.show].append(
-                    f"{episode.video} is a copy of {original.video.name}, and is left out"
-                )
-                copies.add(episode)
+        info = outcomes[episode]
+        original = originals.setdefault(info.features_key, episode) if isinstance(info, VideoInfo) else episode
+        if original is not episode:
+            context.notes[original.show].append(f"{episode.video} is a copy of {original.video.name}, and is left out")
+            copies.add(episode)
     return {episode: outcome for episode, outcome in outcomes.items() if episode not in copies}
 
 
