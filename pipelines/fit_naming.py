@@ -3,13 +3,14 @@
 Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--labelled-only --save FILE]
 
 RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts, with
-corrupted labels and with a narrator. The search changes one weight at a time, from the values in GRID, and keeps a
-step only if it gains clearly: the truth is small, and this holds each weight near its start.
+corrupted labels, with a narrator and with a speaker off screen. The search changes one weight at a time, from the
+values in GRID, and keeps a step only if it gains clearly: the truth is small, and this holds each weight near its start.
 """
 
 import argparse
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
@@ -21,8 +22,10 @@ from narrator_case import with_narrator
 from threadpoolctl import threadpool_limits
 
 from facetracks.analysis.ablation import LABELLED_ONLY, corrupt_labels, variant
+from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
+from facetracks.evidence.gather import gather_evidence
 from facetracks.evidence.table import Evidence
 from facetracks.naming import weights as weights_module
 from facetracks.naming.name_tracks import name_tracks
@@ -36,19 +39,22 @@ BEFORE_THE_LOSS = {
     "min_reliability": (0.35, 0.05),
     "cluster_cosine": (3.5, 0.35),
     "merge_cosine": (4.5, 0.5),
+    "outlier_log_odds": (-1.5, 1.0),
+    "spread": (1.2, 0.08),
     "seed_discount": (0.5, 0.25),
     "hint_discount": (0.25, 0.125),
 }
 GRID = BEFORE_THE_LOSS | {
     "stranger_log_odds": (1.0, 0.5),
     "stranger_power": (0.5, 0.25),
-    "hint_gain": (1.5, 0.5),
+    "hint_gain": (2.0, 0.5),
     "hint_floor": (-1.0, 0.5),
     "hint_power": (1.0, 0.2),
-    "first_face": (-1.0, 0.5),
+    "cluster_gain": (1.0, 0.5),
+    "cluster_floor": (-1.5, 0.5),
+    "first_face": (0.0, 0.5),
     "further_face": (-6.0, 1.0),
     "twin_cosine": (3.0, 0.5),
-    "spread": (1.2, 0.08),
     "blank_log_odds": (-1.0, 1.0),
     "blank_slope": (-20.0, 5.0),
     "share_power": (0.75, 0.25),
@@ -62,8 +68,8 @@ GRID = BEFORE_THE_LOSS | {
 POSITIVE = ("seed_discount", "hint_discount", "prototype_freedom", "offset_freedom", "link_discount")
 CUT_SECONDS, CORRUPTED, VARIANT_WEIGHT = (150, 65), 0.3, 0.25
 FEW_TRACKS = 200  # Small shows suffer most from bad labels, so they get more seeds.
-ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 1.0, 1.5, 4.0  # Beside the log loss of the likeliest name.
-CLEAR_GAIN, ROUNDS, MOST_STEPS = 0.3, 3, 4
+ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 1.0, 1.5, 2.0  # Beside the loss of each track's likeliest name.
+CLEAR_GAIN, ROUNDS, MOST_STEPS = 0.3, 2, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +81,35 @@ class Case:
     truth: np.ndarray
 
 
+def without_tracks(features: EpisodeFeatures, gone: np.ndarray) -> EpisodeFeatures:
+    rows, views, number = ~gone[features.track], ~gone[features.view_track], (~gone).cumsum() - 1
+    columns = {name: getattr(features, name)[rows] for name in ("time", "box", "speaking", "lip_motion")}
+    columns |= {name: values[views] for name, values in vars(features).items() if name.startswith("view_")}
+    columns |= {"track": number[features.track[rows]], "view_track": number[features.view_track[views]]}
+    return replace(
+        features, track_ids=features.track_ids[~gone], face_probability=features.shows_face[~gone], **columns
+    )
+
+
+def off_screen_cases(known: KnownShow) -> Iterator[Case]:
+    """One character speaks and is never seen, while another is seen and is only "Man" in the texts."""
+    episode = known.show.episodes[0]
+    features, truth = episode.features(), known.truth[: len(episode.tracks)]
+    cast = [name for name, _ in Counter(truth[np.isin(truth, known.show.evidence.names)].tolist()).most_common()]
+    for unseen, silent in list(zip(cast, cast[1:] + cast[:1], strict=True))[-3:]:
+        gone = (truth == unseen) | ((truth == "") & (known.show.naming.name[: len(truth)] == unseen))
+        speech = [replace(line, kind="generic") if line.speaker == silent else line for line in episode.speech]
+        evidence = gather_evidence(without_tracks(features, gone), speech)
+        yield Case(known.fold, "off screen", VARIANT_WEIGHT, evidence, truth[~gone])
+
+
 def cases_of(known: KnownShow) -> Iterator[Case]:
     evidence, tracks = known.show.evidence, known.show.evidence.tracks
     yield Case(known.fold, "whole", 1, evidence, known.truth)
+    yield from off_screen_cases(known)
     if known.fold == "scenes":
         return
-    seeds = range(1000, 1000 + (6 if len(evidence) < FEW_TRACKS else 1))  # Not those that the benchmarks use.
+    seeds = range(1000, 1000 + (4 if len(evidence) < FEW_TRACKS else 1))  # Not those that the benchmarks use.
     for seed in seeds:
         yield Case(known.fold, "corrupted", VARIANT_WEIGHT, corrupt_labels(evidence, CORRUPTED, seed), known.truth)
         yield Case(known.fold, "narrated", VARIANT_WEIGHT, with_narrator(known.show, seed), known.truth)
@@ -96,14 +125,15 @@ def people_of(case: Case, settings: NamingSettings, before: tuple[float, ...]) -
 
 
 def judged(case: Case, settings: NamingSettings, weights: Weights) -> np.ndarray:
-    """Tracks, errors, wrong names and log loss."""
+    """Tracks, errors, wrong names and loss."""
     people = people_of(case, settings, tuple(getattr(weights, name) for name in BEFORE_THE_LOSS))
     not_faces = np.flatnonzero(case.truth == NOT_A_FACE).tolist()
     naming = name_tracks(case.evidence, settings, {}, not_faces, people=people, weights=weights)
     truth = np.where(np.isin(case.truth, case.evidence.names), case.truth, UNKNOWN)
     is_right, wrong = naming.guess == truth, naming.name != truth
-    losses = -np.log(np.where(is_right, naming.likeliest_probability, 1 - naming.likeliest_probability).clip(min=1e-3))
-    losses = np.where(truth == UNKNOWN, losses, losses.clip(max=MISSED_LOSS) + MISSED_LOSS * ~is_right)
+    # A wrong name costs its log loss, without bound. A missed one costs the same whether or not anything hinted at it.
+    chance = naming.likeliest_probability.clip(max=0.999)
+    losses = np.where(is_right, MISSED_LOSS * (1 - chance) ** 2, MISSED_LOSS * (truth != UNKNOWN) - np.log1p(-chance))
     columns = np.stack([np.ones(len(truth)), wrong, wrong & (naming.name != UNKNOWN), losses])
     return columns[:, ~np.isin(case.truth, ["", NOT_A_FACE])].sum(axis=1)
 
@@ -130,7 +160,7 @@ def report(title: str, cases: Sequence[Case], settings: NamingSettings, weights:
     for fold, kind in dict.fromkeys((case.fold, case.title) for case in cases):
         own = [case for case in cases if (case.fold, case.title) == (fold, kind)]
         tracks, errors, wrong, loss = np.sum([judged(case, settings, weights) for case in own], axis=0)
-        figures = f"{errors:.0f} errors in {tracks:.0f} tracks, {wrong:.0f} wrong names, log loss {loss / tracks:.3f}"
+        figures = f"{errors:.0f} errors in {tracks:.0f} tracks, {wrong:.0f} wrong names, loss {loss / tracks:.3f}"
         print(f"{title}: {fold}, {kind}: {figures}", flush=True)
 
 

@@ -52,7 +52,8 @@ class EpisodeFeatures:
 
     @property
     def shows_face(self) -> np.ndarray:
-        return self.face_probability >= 0.5 if len(self.face_probability) else np.ones(self.track_count, bool)
+        """The probability for each track."""
+        return self.face_probability if len(self.face_probability) else np.ones(self.track_count, np.float32)
 
     @property
     def end(self) -> float:

@@ -17,6 +17,7 @@ from facetracks.evidence.weak_labels import weak_labels
 from facetracks.evidence.weights import NEARBY, STRANGER
 
 NO_SPLITS = np.zeros((0, 2), int)
+_BACK_OF_HEAD = 1 / 3  # Of a face's probability. Between this and a half are many true profiles.
 _THREAD_LOG_ODDS = 3.0  # Weak labels pass along threads, so only sure links make one.
 
 
@@ -33,7 +34,6 @@ def gather_evidence(features: EpisodeFeatures, speech: Sequence[Speech], split: 
     )
     box = features.mean_boxes / np.array([features.width, features.height] * 2, np.float32)
     starts, ends, shows_face = features.track_starts, features.track_ends, features.shows_face
-    stranger = np.where(shows_face, stranger, stranger.clip(min=0))
     tracks = Tracks(
         features.track_ids, np.zeros(count, np.int32), starts, ends, box, shows_face, stranger.astype(np.float32)
     )
@@ -45,7 +45,9 @@ def gather_evidence(features: EpisodeFeatures, speech: Sequence[Speech], split: 
     context = Hints.of(Source.NEARBY, track, speakers[line], np.log(weighted(cues, NEARBY)), numbers[line])
     hints, links = _speech_hints(features, speech, names, together), Links.joined([apart, together])
     # The back of a head gets a name only through links.
-    hints, context = (table.where(shows_face[table.item]) for table in (hints, context))
+    is_back = shows_face < _BACK_OF_HEAD
+    hints, context = (table.where(~is_back[table.item]) for table in (hints, context))
+    tracks.stranger_log_odds[is_back] = stranger[is_back].clip(min=0)
     return replace(empty, names=names, tracks=tracks, faces=faces, hints=hints, context=context, links=links)
 
 

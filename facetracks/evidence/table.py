@@ -105,7 +105,7 @@ class Tracks(_Table):
     start: np.ndarray
     end: np.ndarray
     box: np.ndarray  # The mean, as shares of the picture.
-    shows_face: np.ndarray  # False for the back of a head.
+    shows_face: np.ndarray  # The probability that it is not the back of a head.
     stranger_log_odds: np.ndarray  # Of nobody recurring, before the face is compared with anybody's.
 
 
@@ -131,7 +131,7 @@ class Evidence:
         """No tracks, and these named faces."""
         names, person = np.unique(name.astype(str), return_inverse=True)
         examples, none, zeros = Embedding.of_stills(descriptor, traits), np.zeros(0, int), np.zeros(0, np.float32)
-        tracks = Tracks(none.astype(str), none, zeros, zeros, zeros.reshape(0, 4), zeros > 0, zeros)
+        tracks = Tracks(none.astype(str), none, zeros, zeros, zeros.reshape(0, 4), zeros, zeros)
         hints, links = Hints.of(Source.SPEECH, none, none, zeros), Links(none.reshape(0, 2), zeros, none)
         return cls(kind, names, tracks, examples.where(none), hints, hints, links, examples, person)
 

@@ -1,38 +1,38 @@
 """The weight of each cue. Written by pipelines/fit_evidence.py."""
 
 RELIABILITY = {
-    "constant": -1.092,
-    "log length": 0.585,
-    "log quality": 0.089,
-    "turn": 0.044,
-    "log height": 0.068,
+    "constant": -0.998,
+    "log length": 0.581,
+    "log quality": 0.086,
+    "turn": 0.027,
+    "log height": 0.051,
 }
 USUAL_TRAITS = {
-    "log length": 2.263,
-    "log quality": 0.718,
-    "turn": 0.184,
-    "log height": 4.602,
+    "log length": 2.264,
+    "log quality": 0.707,
+    "turn": 0.177,
+    "log height": 4.606,
 }
 LINKS = {
-    "constant": 2.701,
-    "cosine": 7.119,
-    "expected cosine": -1.743,
-    "hair": 0.327,
-    "clothes": 1.423,
-    "same place in a thread": 2.677,
-    "another place in a thread": -0.113,
-    "continues in the shot": 0.668,
-    "on one head": -1.013,
-    "same place": -0.352,
-    "same side": 1.799,
-    "rivals": -0.712,
+    "constant": 2.219,
+    "cosine": 6.173,
+    "expected cosine": -1.409,
+    "hair": 0.243,
+    "clothes": 1.161,
+    "same place in a thread": 1.751,
+    "another place in a thread": -0.061,
+    "continues in the shot": 0.854,
+    "on one head": -0.47,
+    "same place": -0.898,
+    "same side": 1.747,
+    "rivals": -0.642,
 }
 NEARBY = {
-    "in the exchange": 3.383,
-    "in the scene": 2.476,
+    "in the exchange": 4.044,
+    "in the scene": 2.969,
 }
 STRANGER = {
-    "constant": -4.117,
-    "smaller than another face": 2.692,
-    "other faces": 1.135,
+    "constant": -4.118,
+    "smaller than another face": 2.637,
+    "other faces": 1.15,
 }

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from facetracks.learn.scorers import Prototypes
+from facetracks.naming.clusters import match_to_cluster
 from facetracks.naming.hints import ClusterNames
 from facetracks.naming.outcome import People
 from facetracks.naming.weights import Weights
@@ -23,8 +23,7 @@ def with_answers(
         seed_weight[answered] = np.where(poor, 0, np.where(seed_weight[answered], seed_weight[answered], 1))
         people = replace(people, seed_weight=seed_weight)
         spread = weights.spread * people.impostor_std
-        prototypes = Prototypes.from_seeds(people.vectors, people.reliability, people.seeds(), spread)
-        match = prototypes.log_ratios(*prototypes.left_out(people.cluster[:, None]))[answered, 0]
+        match = match_to_cluster(people.vectors, people.reliability, people.cluster, seed_weight, spread)[answered]
         people = _detached(people, answered, person, poor | (match < _SURE_MEMBER))
         people = _detached(people, answered, person, name(people).best()[people.cluster[answered]] != person)
     return people, name(people)

@@ -1,10 +1,14 @@
 """Before the loss: pool tracks into appearances, and cluster those into the faces that prototypes start from."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from facetracks.core.arrays import best_in_group, group_sums, linked_groups
+from facetracks.evidence.space import FaceSpace
 from facetracks.evidence.table import Links
 from facetracks.learn import ConstrainedAgglomerative
+from facetracks.learn.scorers import Prototypes
+from facetracks.naming.weights import Weights
 
 _CLUSTERED_AT_ONCE = 3000  # The time to cluster grows with the square of this.
 
@@ -23,7 +27,24 @@ def pool_tracks(count: int, links: Links, min_log_odds: float) -> np.ndarray:
         firm = firm.where(np.delete(np.arange(len(firm)), weakest))
 
 
-def merge_groups(
+def cluster_faces(
+    space: FaceSpace, appearance: np.ndarray, seed_weight: np.ndarray, apart: np.ndarray, weights: Weights
+) -> np.ndarray:
+    """Each item's cluster. It means nothing where the seed weight is 0."""
+    seeds = space.vectors * (seed_weight * space.reliability / (1 - space.reliability**2))[:, None]
+    near, nearer, spread = (
+        space.impostor_std * x for x in (weights.cluster_cosine, weights.merge_cosine, weights.spread)
+    )
+    cluster = _merge_groups(seeds, appearance, apart, near)
+    # A chain of links, as through a dissolve, can bring in faces that are unlike the rest. They are clustered anew.
+    strays = match_to_cluster(space.vectors, space.reliability, cluster, seed_weight, spread) < weights.outlier_log_odds
+    again = _merge_groups(seeds * strays[:, None], np.arange(len(seeds)), apart, near)
+    return _merge_groups(
+        seeds, np.where(strays, cluster.max() + 1 + again, cluster), apart, nearer, across_batches=True
+    )
+
+
+def _merge_groups(
     vectors: np.ndarray, group: np.ndarray, apart: np.ndarray, min_cosine: float, *, across_batches: bool = False
 ) -> np.ndarray:
     """Merge groups of items by average linkage on their summed `vectors`. Items with zero vectors do not count.
@@ -31,6 +52,7 @@ def merge_groups(
     Many groups are merged in batches, in order of number. With `across_batches` the largest go together instead, and
     the results are merged again for as long as that makes them fewer.
     """
+    group = np.unique(group, return_inverse=True)[1]
     sums = group_sums(vectors, group, group.max() + 1)
     sizes = np.linalg.norm(sums, axis=1)
     order = np.flatnonzero(sizes)
@@ -48,5 +70,14 @@ def merge_groups(
         merged[batch] = batch[np.unique(labels, return_index=True)[1]][labels]
     group = np.unique(merged, return_inverse=True)[1][group]
     if across_batches and len(batches) > 1 and (group.max() + 1) < 0.95 * len(sums):
-        return merge_groups(vectors, group, apart, min_cosine, across_batches=True)
+        return _merge_groups(vectors, group, apart, min_cosine, across_batches=True)
     return group
+
+
+def match_to_cluster(
+    vectors: np.ndarray, reliability: np.ndarray, cluster: np.ndarray, seed_weight: np.ndarray, spread: float
+) -> np.ndarray:
+    """The log-odds that each face is the person whom the rest of its cluster shows; 0 if it is alone."""
+    seeds = csr_array((seed_weight, (np.arange(len(cluster)), cluster)))
+    prototypes = Prototypes.from_seeds(vectors, reliability, seeds, spread)
+    return prototypes.log_ratios(*prototypes.left_out(cluster[:, None]))[:, 0]

@@ -21,10 +21,16 @@ def weak_labels_of(evidence: Evidence) -> Hints:
     return evidence.hints.where(evidence.hints.confidence >= 0.5)
 
 
-def likelihoods(hints: Hints, weights: Weights) -> Hints:
-    """Speech hints with calibrated log-likelihood ratios. A still mouth during a line counts against its speaker."""
-    ratios = np.logaddexp(weights.hint_floor, weights.hint_gain + weights.hint_power * hints.log_odds)
-    return replace(hints, log_odds=np.where(hints.source == Source.SPEECH, ratios, hints.log_odds))
+def _log_ratios(hints: Hints, floor: float, gain: float, power: float) -> np.ndarray:
+    """Calibrated for speech hints. A still mouth during a line counts against its speaker."""
+    log_odds = hints.log_odds.astype(float)
+    return np.where(hints.source == Source.SPEECH, np.logaddexp(floor, gain + power * log_odds), log_odds)
+
+
+def _capped(log_ratios: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    """No likelihood ratio is more than 1 / `doubt`."""
+    capped = log_ratios - np.log1p(doubt * np.exp(log_ratios.clip(max=_CERTAIN)))
+    return capped.clip(min=np.minimum(log_ratios, 0))
 
 
 @dataclass(frozen=True)
@@ -57,20 +63,23 @@ def name_clusters(
     tracks, first = np.bincount(cluster, item_weight)[face], _best_of_group(labels, person)
     further = weights.further_face - (labels[first] / (tracks[first] + 1)) * tracks * ~is_answered
 
-    ratios, probability = likelihoods(hints, weights).log_odds.astype(float), np.zeros(len(codes))
+    ratios, probability = (
+        _log_ratios(hints, weights.cluster_floor, weights.cluster_gain, weights.hint_power),
+        np.zeros(len(codes)),
+    )
     for _ in range(_ROUNDS):
         named_otherwise, named_labels = _sum_of_others(probability, face), on_face * probability
         strays = _sum_of_others(labels * named_otherwise, person)
         chances = named_labels.sum() - np.bincount(person, named_labels)[person] - on_face * named_otherwise
         stray_rate, hit_rate = strays / (chances + 1) + label_noise * _STRAY_SHARE, 1 - strays / (with_name + 1)
-        doubt = (stray_rate / hit_rate)[entry] * (is_speech & (ratios > 0))
-        capped = (ratios - np.log1p(doubt * np.exp(ratios.clip(max=_CERTAIN)))).clip(min=np.minimum(ratios, 0))
-        log_odds = np.bincount(entry, capped * np.where(is_speech, weight, 1), len(codes))
+        doubt = (stray_rate / hit_rate)[entry] * is_speech
+        log_odds = np.bincount(entry, _capped(ratios, doubt) * np.where(is_speech, weight, 1), len(codes))
         log_odds = log_odds + weights.first_face + np.log(hit_rate) * ~is_answered
         probability = _matched(face, person, log_odds, further)
     kept = probability > _NEGLIGIBLE
     table = csr_array((probability[kept], (face[kept], person[kept])), (cluster.max() + 1, people))
-    return ClusterNames(table, replace(hints, log_odds=capped))
+    ratios = _log_ratios(hints, weights.hint_floor, weights.hint_gain, weights.hint_power)
+    return ClusterNames(table, replace(hints, log_odds=_capped(ratios, doubt)))
 
 
 def _sum_of_others(values: np.ndarray, group: np.ndarray) -> np.ndarray:

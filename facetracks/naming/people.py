@@ -9,7 +9,7 @@ from facetracks.core.settings import NamingSettings
 from facetracks.evidence.repeats import repeated_tracks
 from facetracks.evidence.space import RELIABILITY_RANGE, FaceSpace
 from facetracks.evidence.table import Embedding, Evidence, Hints, Source
-from facetracks.naming.clusters import merge_groups, pool_tracks
+from facetracks.naming.clusters import cluster_faces, pool_tracks
 from facetracks.naming.hints import NOBODY, ClusterNames, name_clusters, weak_labels_of
 from facetracks.naming.metric import under_metric
 from facetracks.naming.outcome import People
@@ -27,7 +27,8 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
         return People.empty()
     faces, apart = Embedding.joined([evidence.faces, evidence.examples]), evidence.links.cannot.pairs
     space, count = FaceSpace.fit(faces.vectors, faces.traits, evidence.kind, apart), len(faces)
-    space.reliability[: len(evidence)][~evidence.tracks.shows_face] = RELIABILITY_RANGE[0]
+    shows_face = np.append(evidence.tracks.shows_face, np.ones(len(evidence.examples), np.float32))
+    space = replace(space, reliability=space.reliability * shows_face)
     appearance = pool_tracks(count, evidence.links, weights.pool_log_odds if settings.pooling else np.inf)
     repeats = repeated_tracks(evidence)
     share = np.append(1 / np.bincount(repeats)[repeats], np.ones(len(evidence.examples)))
@@ -38,12 +39,7 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
     is_seed = (label != NOBODY) | (settings.clustering & (space.reliability > weights.min_reliability))
     seed_weight = is_seed * share * np.bincount(appearance, is_seed).clip(min=1)[appearance] ** -weights.seed_discount
     hint_weight = share * np.bincount(appearance, label != NOBODY).clip(min=1)[appearance] ** -weights.hint_discount
-    if settings.clustering:
-        seeds = space.vectors * (seed_weight * space.reliability / (1 - space.reliability**2))[:, None]
-        cluster = merge_groups(seeds, appearance, apart, weights.cluster_cosine * space.impostor_std)
-        cluster = merge_groups(seeds, cluster, apart, weights.merge_cosine * space.impostor_std, across_batches=True)
-    else:
-        cluster = label
+    cluster = cluster_faces(space, appearance, seed_weight, apart, weights) if settings.clustering else label
     cluster = np.unique(np.where(is_seed, cluster, -1 - np.arange(count)), return_inverse=True)[1]
 
     vectors, reliability = under_metric(settings.metric, faces, space, cluster, apart), space.reliability

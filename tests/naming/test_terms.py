@@ -38,7 +38,7 @@ def show(further, lengths, links=(), hints=()):
             times,
             times + 1,
             np.ones((count, 4)),
-            times >= 0,
+            np.ones(count),
             np.full(count, -3),
         ),
         faces=Embedding.of_stills(vectors, traits),
