@@ -16,6 +16,7 @@ _CONNECT_SECONDS, _STALL_SECONDS = 3, 10
 _ZOO = "https://media.githubusercontent.com/media/opencv/opencv_zoo"
 _ZOO_REVISION = "966be4cb6eefc2a4f586ed0581bf4bbaa2533070"
 _LR_ASD = "https://raw.githubusercontent.com/Junhua-Liao/LR-ASD"
+_CAMPPLUS = "https://modelscope.cn/models/iic/speech_campplus_sv_zh_en_16k-common_advanced/resolve"
 _ADVICE = (
     "Run `facetracks models` on a connected machine and copy its folder here, name a folder that holds the "
     "networks with `--models DIR`, or use `--front-end classic`, which needs none and is less accurate."
@@ -50,13 +51,18 @@ LR_ASD = NetworkFile(
     "6b4ef53694e874e96cf630198dc479c78aebb3993bbf166aee3d926dfe7d9342",
     (f"{_LR_ASD}/1b6dcd2d8fc2895683de6508ec6294ec47d388ca/weight", f"{_LR_ASD}/main/weight"),
 )
-ALL_NETWORKS = (YUNET, SFACE, LR_ASD)
+CAMPPLUS = NetworkFile(
+    "campplus_cn_en_common.pt",
+    "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199",
+    (f"{_CAMPPLUS}/v1.0.0", f"{_CAMPPLUS}/master"),
+)
+ALL_NETWORKS = (YUNET, SFACE, LR_ASD, CAMPPLUS)
 
 
 def networks_for(settings: VisionSettings) -> tuple[NetworkFile, ...]:
     if settings.front_end == "classic":
         return ()
-    return ALL_NETWORKS if settings.uses_speaking_network else (YUNET, SFACE)
+    return (YUNET, SFACE, LR_ASD) if settings.uses_speaking_network else (YUNET, SFACE)
 
 
 def _named_folder(folder: Path | str | None) -> Path | None:
