@@ -8,12 +8,13 @@ a link change its own two rows. The loss is the sum of the terms and of a standa
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack, vstack
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
@@ -28,6 +29,23 @@ from facetracks.learn.solvers import Run, lbfgs
 from facetracks.learn.targets import AMBIGUOUS, Targets
 
 _SCORES_AT_ONCE = 2**19
+_NEVER = 1e-30
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows of one kind, such as faces or voices. The fields are `PrototypeModel`'s inputs of the same names."""
+
+    X: Any
+    hints: Any
+    spread: float
+    seeds: Any = None
+    reliability: ArrayLike = 0.6
+    blank: ArrayLike = 0.0
+    prior: ArrayLike = 1.0
+    context: Any = None
+    nobody: ArrayLike = 0.0
+    sample_weight: ArrayLike | None = None
 
 
 class PrototypeModel(BaseEstimator):
@@ -86,45 +104,52 @@ class PrototypeModel(BaseEstimator):
         must_link_log_odds: ArrayLike = 5.0,
         must_link_weight: ArrayLike | None = None,
         features: np.ndarray | None = None,
+        second: Rows | None = None,
     ) -> Self:
-        """`hints`, `seeds` and `context` are (rows, classes), dense or sparse. docs/learning.md defines each input."""
+        """`hints`, `seeds` and `context` are (rows, classes), dense or sparse. docs/learning.md defines each input.
+
+        `second` are rows of another kind, with prototypes of their own. They follow X's in the links and the results,
+        and may have further classes, which X's rows cannot take.
+        """
         for name in ("mu", "gamma", "eta", "prototype_freedom", "offset_freedom", "tol"):
             check_number(getattr(self, name), name, Real, 0)
         check_number(self.spread, "spread", Real, 1e-3)
         check_number(self.n_listed, "n_listed", Integral, 1)
         check_number(self.max_iter, "max_iter", Integral, 0)
-        rows = normalize(validate_data(self, X, dtype=[np.float64, np.float32]))
-        hints = _check_matrix(hints, len(rows), None, "hints")
-        n_rows, n_classes = hints.shape
-        seeds = _check_matrix(hints > 0 if seeds is None else seeds, n_rows, n_classes, "seeds")
-        context = _check_matrix(csr_array(hints.shape) if context is None else context, n_rows, n_classes, "context")
-        prior = check_weights(prior, n_classes, "prior").clip(min=1e-30)
+        X = validate_data(self, X, dtype=[np.float64, np.float32])
+        first = Rows(X, hints, self.spread, seeds, reliability, blank, prior, context, nobody, sample_weight)
+        kinds = [_Kind(first, 0, np.shape(second.hints)[-1] if second else 0)]
+        kinds += [_Kind(second, len(X), kinds[0].hints.shape[1])] if second else []
+        n_rows, n_classes = kinds[-1].rows.stop, kinds[0].hints.shape[1]
         cannot, must = check_apart(cannot_link, n_rows, "cannot_link"), check_pairs(must_link, n_rows, "must_link")
         must_log_odds = check_weights(must_link_log_odds, len(must), "must_link_log_odds")
         log_odds = np.append(check_weights(cannot_link_log_odds, len(cannot), "cannot_link_log_odds"), must_log_odds)
         must_weight = self.eta * check_weights(must_link_weight, len(must), "must_link_weight")
 
-        reliability = check_weights(reliability, n_rows, "reliability").clip(max=0.99)
-        prototypes = Prototypes.from_seeds(rows, reliability, seeds, self.spread)
-        suggested = hints.maximum(0) + csr_array(context.multiply(1 / prior)).log1p()
-        suggested += (adjacency(must, n_rows, must_log_odds) @ seeds.sign()).sqrt()
-        listed = _likeliest_classes(prototypes, np.log(prior), suggested, self.n_listed)
-        priors = (prior[listed] + listed_entries(context, listed)) / (prior.sum() + context.sum(axis=1))[:, None]
-        faces = PrototypeScorer(prototypes, listed, check_weights(blank, n_rows, "blank"), self.prototype_freedom)
+        linked = (adjacency(must, n_rows, must_log_odds) @ vstack([kind.seeds for kind in kinds]).sign()).sqrt()
+        lists = [kind.likeliest_classes(csr_array(linked)[kind.rows], self.n_listed) for kind in kinds]
+        listed = np.vstack(lists)
+        by_kind = [kind.scorer(listed[kind.rows], self.prototype_freedom) for kind in kinds]
+        scorers: list[tuple[Scorer, slice]] = [(own, kind.rows) for own, kind in zip(by_kind, kinds, strict=True)]
+        if features is not None and n_classes:
+            scorers.append((LinearScorer(features, lists[0], n_classes), kinds[0].rows))
         loss = PrototypeLoss(
-            [faces] if features is None or not n_classes else [faces, LinearScorer(features, listed, n_classes)],
-            np.column_stack([np.log(priors), np.broadcast_to(nobody, n_rows)]).astype(rows.dtype),
-            np.pad(listed_entries(hints, listed), ((0, 0), (0, 1))).astype(rows.dtype),
+            scorers,
+            np.vstack([kind.log_priors(listed[kind.rows]) for kind in kinds]).astype(X.dtype),
+            np.pad(np.vstack([listed_entries(k.hints, listed[k.rows]) for k in kinds]), ((0, 0), (0, 1))).astype(
+                X.dtype
+            ),
             self.offset_freedom,
         )
-        loss.weigh_rows(check_weights(sample_weight, n_rows, "sample_weight"), self.mu)
+        loss.weigh_rows(np.concatenate([kind.sample_weight for kind in kinds]), self.mu)
         loss.link_rows(listed, cannot, must, np.append(np.full(len(cannot), self.gamma), must_weight), log_odds)
 
-        point = self._minimise(loss).astype(rows.dtype)
-        posterior = loss.posterior(point)
-        self.prototypes_ = faces.means(point[: faces.size])
+        point = self._minimise(loss).astype(X.dtype)
+        posterior, parameters = loss.posterior(point), loss.split(point)
+        self.prototypes_ = by_kind[0].means(parameters[0])
         self.proba_ = spread_entries(posterior[:, :-1], listed, n_classes)
-        self.log_ratios_ = spread_entries(faces(point[: faces.size])[0], listed, n_classes)
+        ratios = [scorer(own)[0] for scorer, own in zip(by_kind, parameters, strict=False)]
+        self.log_ratios_ = spread_entries(np.vstack(ratios), listed, n_classes)
         self.labels_ = np.column_stack([listed, np.full(n_rows, UNLABELLED)])[np.arange(n_rows), posterior.argmax(1)]
         return self
 
@@ -144,12 +169,50 @@ class PrototypeModel(BaseEstimator):
         return point
 
 
-class PrototypeLoss:
-    """A function of one flat point: each scorer's parameters, then the offsets. The last column is nobody's."""
+class _Kind:
+    """Checked `Rows`, numbered from `first`, with at least `n_classes` columns."""
 
-    def __init__(self, scorers: Sequence[Scorer], priors: np.ndarray, hints: np.ndarray, offset_step: float) -> None:
+    def __init__(self, given: Rows, first: int, n_classes: int) -> None:
+        X = normalize(given.X)
+        hints = _check_matrix(given.hints, len(X), None, "hints")
+        n_rows, self._n_own = hints.shape
+        seeds = _check_matrix(hints > 0 if given.seeds is None else given.seeds, n_rows, self._n_own, "seeds")
+        context = csr_array(hints.shape) if given.context is None else given.context
+        context = _check_matrix(context, n_rows, self._n_own, "context")
+        further = csr_array((n_rows, max(n_classes - self._n_own, 0)))
+        self.hints, self.seeds, self._context = (csr_array(hstack([own, further])) for own in (hints, seeds, context))
+        self._prior = np.pad(check_weights(given.prior, self._n_own, "prior"), (0, further.shape[1])).clip(min=_NEVER)
+        self.rows, self._nobody = slice(first, first + n_rows), np.broadcast_to(given.nobody, n_rows)
+        self._blank = check_weights(given.blank, n_rows, "blank")
+        self.sample_weight = check_weights(given.sample_weight, n_rows, "sample_weight")
+        reliability = check_weights(given.reliability, n_rows, "reliability").clip(max=0.99)
+        self._prototypes = Prototypes.from_seeds(X, reliability, self.seeds, given.spread)
+
+    def likeliest_classes(self, linked: csr_array, count: int) -> np.ndarray:
+        suggested = self.hints.maximum(0) + csr_array(self._context.multiply(1 / self._prior)).log1p() + linked
+        return _likeliest_classes(self._prototypes, np.log(self._prior), suggested, count)
+
+    def scorer(self, listed: np.ndarray, freedom: float) -> PrototypeScorer:
+        return PrototypeScorer(self._prototypes, listed, self._blank, freedom)
+
+    def log_priors(self, listed: np.ndarray) -> np.ndarray:
+        """For the listed classes, then for nobody."""
+        odds = self._prior[listed] + listed_entries(self._context, listed)
+        priors = odds / (self._prior.sum() + self._context.sum(axis=1))[:, None]
+        return np.column_stack([np.log(np.where(listed < self._n_own, priors, _NEVER)), self._nobody])
+
+
+class PrototypeLoss:
+    """A function of one flat point: each scorer's parameters, then the offsets. The last column is nobody's.
+
+    Each scorer comes with the rows that it scores.
+    """
+
+    def __init__(
+        self, scorers: Sequence[tuple[Scorer, slice]], priors: np.ndarray, hints: np.ndarray, offset_step: float
+    ) -> None:
         self._scorers, self._priors, self._hints, self._offset_step = scorers, priors, hints, offset_step
-        self._ends = np.cumsum([scorer.size for scorer in scorers])
+        self._ends = np.cumsum([scorer.size for scorer, _ in scorers])
         self.size = int(self._ends[-1]) + priors.size
         self.terms: dict[str, float] = {}  # Of the latest evaluation.
 
@@ -182,6 +245,9 @@ class PrototypeLoss:
         doubt = np.exp(-log_odds.clip(max=12))
         self._of_links = Targets(width, labels, None, no_terms, no_terms, links, weights, is_must, doubt, shared)
 
+    def split(self, point: np.ndarray) -> list[np.ndarray]:
+        return np.split(point, self._ends)
+
     def posterior(self, point: np.ndarray) -> np.ndarray:
         return softmax(self._scores(point)[1], axis=1)
 
@@ -191,16 +257,16 @@ class PrototypeLoss:
         link_terms, link_gradient = joint_loss(posterior_scores, self._of_links)
         self.terms = {name: row_terms[name] + link_terms[name] for name in row_terms} | {"prior": point @ point / 2}
         gradient = (row_gradient + link_gradient)[:, :-1]
-        parts = [*(backward(gradient) for backward in backwards), self._offset_step * link_gradient.ravel()]
+        parts = [*(backward(gradient[rows]) for backward, rows in backwards), self._offset_step * link_gradient.ravel()]
         return sum(self.terms.values()), point + np.concatenate(parts)
 
     def _scores(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Any]]:
-        *parameters, offsets = np.split(point, self._ends)
+        *parameters, offsets = self.split(point)
         scores, backwards = self._priors.copy(), []
-        for scorer, own in zip(self._scorers, parameters, strict=True):
+        for (scorer, rows), own in zip(self._scorers, parameters, strict=True):
             values, backward = scorer(own)
-            scores[:, :-1] += values
-            backwards.append(backward)
+            scores[rows, :-1] += values
+            backwards.append((backward, rows))
         return scores, scores + self._hints + self._offset_step * offsets.reshape(scores.shape), backwards
 
 
