@@ -10,6 +10,7 @@ from facetracks.execution.context import RunContext
 from facetracks.execution.examples import example_faces
 from facetracks.execution.extraction import extract_tracks
 from facetracks.execution.naming import name_run
+from facetracks.execution.voices import hear_voices
 from facetracks.library import Library, find_episodes
 from facetracks.output.result_files import write_run
 from facetracks.store.cast import Cast
@@ -28,6 +29,7 @@ def identify(
     settings: Settings | None = None,
     models: Path | str | None = None,
     cast: Path | str | None = None,
+    for_cast: bool = False,
     subtitles: Path | str | None = None,
     transcript: Path | str | None = None,
     jobs: int | None = None,
@@ -37,7 +39,8 @@ def identify(
     """Name the faces of a video, a season, a show or a library, and write the results under `out`.
 
     Input that cannot be used is listed in the result's `problems`, and the rest is finished. If no video can be
-    processed, FacetracksError is raised.
+    processed, FacetracksError is raised. `for_cast` describes voices even if every line has a speaker, so that
+    `save_cast` can hold them.
     """
     context = RunContext(Store(out), settings or Settings(), models, jobs, scheduler, progress)
     library = find_episodes(path, subtitles=_path(subtitles), transcript=_path(transcript))
@@ -47,6 +50,7 @@ def identify(
         shows = extract_tracks(library.episodes, context)
         examples = {name: example_faces(show, saved_casts, context) for name, show in shows.items()}
         run = align_texts(shows, examples, context)
+        run = hear_voices(run, context, for_cast=for_cast)
         result = name_run(context.store, run, progress)
         write_run(run, result, context.store, progress)
     return result

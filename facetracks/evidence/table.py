@@ -1,7 +1,7 @@
-"""All that naming knows about the tracks of an episode or a show, in three shapes: embeddings, hints and links."""
+"""All that naming knows about the tracks and lines of a show, in three shapes: embeddings, hints and links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from typing import Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 _SHARP_PIXELS = 120  # A larger face is no easier to recognise.
 FIRM_LOG_ODDS = 4.0  # A must-link this strong is right about 99 times in 100.
+VOICE_LENGTH = 192
 LOG_LENGTH, LOG_QUALITY, TURN, LOG_HEIGHT = range(4)  # The columns of `traits`.
 
 
@@ -23,6 +24,8 @@ class Source(IntEnum):
     THREAD = 5  # One place in a repeated camera set-up.
     FACE = 6
     ATTIRE = 7
+    TURN = 8  # How one line follows on another.
+    VOICE = 9  # The face's lines sound like the character's.
 
 
 def face_traits(length: np.ndarray, quality: np.ndarray, turn: np.ndarray, height: np.ndarray) -> np.ndarray:
@@ -89,6 +92,10 @@ class Links(_Table):
     log_odds: np.ndarray  # Negative for a cannot-link.
     source: np.ndarray
 
+    @classmethod
+    def empty(cls) -> "Links":
+        return cls(np.zeros((0, 2), int), np.zeros(0, np.float32), np.zeros(0, np.int8))
+
     @property
     def cannot(self) -> "Links":
         return self.where(self.log_odds < 0)
@@ -110,8 +117,33 @@ class Tracks(_Table):
 
 
 @dataclass(frozen=True)
+class HeardLines(_Table):
+    """What is stored of an episode's voices."""
+
+    number: np.ndarray  # Within the episode's speech, rising.
+    vectors: np.ndarray  # Unit length.
+    seconds: np.ndarray  # Of sound that each vector describes; 0 for silence.
+    after_dash: np.ndarray  # The line is a further speaker's part of a cue.
+
+
+@dataclass(frozen=True)
+class Lines(_Table):
+    episode: np.ndarray
+    number: np.ndarray  # Within the episode's speech; -1 for a voice of a saved cast.
+    middle: np.ndarray  # Its time.
+    vectors: np.ndarray
+    seconds: np.ndarray
+    person: np.ndarray  # Whom a text or a saved cast gives it to; -1 for nobody.
+
+    @classmethod
+    def empty(cls) -> "Lines":
+        none = np.zeros(0, int)
+        return cls(none, none, np.zeros(0), np.zeros((0, VOICE_LENGTH), np.float16), np.zeros(0, np.float32), none)
+
+
+@dataclass(frozen=True)
 class Evidence:
-    """Items are numbered by their row in `tracks` and `faces`."""
+    """Tracks are numbered by their row in `tracks` and `faces`, and lines by theirs in `lines`."""
 
     kind: str  # Of the descriptors: "neural", "classic", or "own" and their length.
     names: np.ndarray  # Of the people who speak or have example faces, sorted.
@@ -122,6 +154,9 @@ class Evidence:
     links: Links
     examples: Embedding  # Faces from photos and saved casts.
     example_person: np.ndarray
+    lines: Lines = field(default_factory=Lines.empty)  # Those whose voices were described.
+    spoken: Links = field(default_factory=Links.empty)  # A track, and a line that it does or does not speak.
+    turns: Links = field(default_factory=Links.empty)  # Two lines.
 
     def __len__(self) -> int:
         return len(self.tracks)
@@ -132,37 +167,53 @@ class Evidence:
         names, person = np.unique(name.astype(str), return_inverse=True)
         examples, none, zeros = Embedding.of_stills(descriptor, traits), np.zeros(0, int), np.zeros(0, np.float32)
         tracks = Tracks(none.astype(str), none, zeros, zeros, zeros.reshape(0, 4), zeros > 0, zeros)
-        hints, links = Hints.of(Source.SPEECH, none, none, zeros), Links(none.reshape(0, 2), zeros, none)
-        return cls(kind, names, tracks, examples.where(none), hints, hints, links, examples, person)
+        hints = Hints.of(Source.SPEECH, none, none, zeros)
+        return cls(kind, names, tracks, examples.where(none), hints, hints, Links.empty(), examples, person)
+
+    def with_names(self, names: np.ndarray) -> "Evidence":
+        """With these people too."""
+        names = np.union1d(self.names, names)
+        return replace(self._renumbered(np.arange(len(self)), np.searchsorted(names, self.names)), names=names)
+
+    def with_example_voices(self, name: np.ndarray, vectors: np.ndarray, seconds: np.ndarray) -> "Evidence":
+        evidence, none = self.with_names(name), np.full(len(name), -1)
+        return replace(
+            evidence, lines=Lines(none, none, none * 0.0, vectors, seconds, np.searchsorted(evidence.names, name))
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
         """One table for several episodes, with their tracks in order."""
         names = np.unique(np.concatenate([part.names for part in parts]))
-        firsts = np.cumsum([0, *map(len, parts)])
+        firsts, lines = np.cumsum([(0, 0), *((len(part), len(part.lines)) for part in parts)], axis=0).T
         parts = [
-            part._renumbered(np.arange(len(part)) + firsts[number], np.searchsorted(names, part.names), number)
-            for number, part in enumerate(parts)
+            part._renumbered(np.arange(len(part)) + firsts[n], np.searchsorted(names, part.names), n, lines[n])
+            for n, part in enumerate(parts)
         ]
         tables = {
             name: type(getattr(parts[0], name)).joined([getattr(part, name) for part in parts])
-            for name in ("tracks", "faces", "hints", "context", "links", "examples")
+            for name in ("tracks", "faces", "hints", "context", "links", "examples", "lines", "spoken", "turns")
         }
         return cls(parts[0].kind, names, example_person=np.concatenate([p.example_person for p in parts]), **tables)
 
     def without(self, gone: np.ndarray) -> "Evidence":
         """With no hints about the tracks of a mask and no links to them. The tracks keep their rows."""
         hints, context = (table.where(~gone[table.item]) for table in (self.hints, self.context))
-        return replace(self, hints=hints, context=context, links=self.links.where(~gone[self.links.pairs].any(axis=1)))
+        links = self.links.where(~gone[self.links.pairs].any(axis=1))
+        spoken = self.spoken.where(~gone[self.spoken.pairs[:, 0]])
+        return replace(self, hints=hints, context=context, links=links, spoken=spoken)
 
     def where(self, kept: np.ndarray) -> "Evidence":
         """Only the tracks of a mask."""
-        part = self.without(~kept)._renumbered(kept.cumsum() - 1, np.arange(len(self.names)), 0)
+        part = self.without(~kept)._renumbered(kept.cumsum() - 1, np.arange(len(self.names)))
         return replace(part, tracks=self.tracks.where(kept), faces=self.faces.where(kept))
 
-    def _renumbered(self, item: np.ndarray, person: np.ndarray, first_episode: int) -> "Evidence":
+    def _renumbered(
+        self, item: np.ndarray, person: np.ndarray, first_episode: int = 0, first_line: int = 0
+    ) -> "Evidence":
         item, person = item.astype(np.int32), person.astype(np.int32)
         hints, context = (replace(t, item=item[t.item], person=person[t.person]) for t in (self.hints, self.context))
+        lines, (track, line) = self.lines, self.spoken.pairs.T
         return replace(
             self,
             tracks=replace(self.tracks, episode=self.tracks.episode + first_episode),
@@ -170,4 +221,7 @@ class Evidence:
             context=context,
             links=replace(self.links, pairs=item[self.links.pairs]),
             example_person=person[self.example_person],
+            lines=replace(lines, episode=lines.episode + first_episode, person=np.append(person, -1)[lines.person]),
+            spoken=replace(self.spoken, pairs=np.column_stack([item[track], line + first_line])),
+            turns=replace(self.turns, pairs=self.turns.pairs + first_line),
         )

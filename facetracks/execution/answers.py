@@ -1,4 +1,4 @@
-"""What a show's corrections say about its present tracks and people."""
+"""What a show's corrections say about its present tracks, lines and people."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from facetracks.core.nouns import UNKNOWN
 from facetracks.evidence.table import Evidence
 from facetracks.naming.outcome import People
 from facetracks.store.corrections import Correction
-from facetracks.store.placement import place_corrections, split_tracks
+from facetracks.store.placement import lines_at, place_corrections, split_tracks
 from facetracks.store.record import EpisodeRecord
 from facetracks.store.stages import Store, stage_key
 
@@ -18,10 +18,11 @@ from facetracks.store.stages import Store, stage_key
 @dataclass(frozen=True)
 class Answers:
     shown: dict[str, str]  # See `ShowResult`.
-    unplaced: list[int]  # For each episode, how many corrections fit no track.
+    unplaced: list[int]  # For each episode, how many corrections fit no track or line.
     person: dict[int, str] = field(default_factory=dict)  # By row.
     not_faces: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    speaker: dict[tuple[int, int], str] = field(default_factory=dict)  # By episode, and line within its speech.
 
 
 def find_answers(
@@ -39,6 +40,12 @@ def find_answers(
         tracks, lost = _placed(store, record, [corrections[number] for number in numbers])
         holding |= {int(first_row + track): numbers[number] for track, number in tracks}
         unplaced.append(lost)
+    said: dict[tuple[int, int], int] = {}  # By episode and line, the number of its correction.
+    for episode, record in enumerate(records):
+        if numbers := [n for n, one in enumerate(corrections) if one.kind == "speaker" and one.concerns(record)]:
+            lines = lines_at(record.speech(store), [corrections[number] for number in numbers])
+            said |= {(episode, line): number for line, number in zip(lines, numbers, strict=True) if line is not None}
+            unplaced[episode] += lines.count(None)
     not_faces = sorted(row for row, number in holding.items() if corrections[number].kind == "not_face")
     named = {row: number for row, number in holding.items() if corrections[number].kind == "name"}
 
@@ -54,9 +61,10 @@ def find_answers(
         if person not in respelled and shown[person] != shown[speaker]
     ]
     person = {row: filled[number].person for row, number in sorted(named.items())}
-    absent = {one.person for one in filled if one.kind == "merge"} - {*speakers, *person.values()}
+    speaker = {line: filled[number].person for line, number in sorted(said.items())}
+    absent = {one.person for one in filled if one.kind == "merge"} - {*speakers, *person.values(), *speaker.values()}
     notes += [f"Nobody is called {name} now; your change of that name is kept" for name in sorted(absent)]
-    return Answers(shown, unplaced, person, not_faces, notes)
+    return Answers(shown, unplaced, person, not_faces, notes, speaker)
 
 
 def _placed(store: Store, record: EpisodeRecord, corrections: list[Correction]) -> tuple[list[tuple[int, int]], int]:

@@ -1,7 +1,7 @@
 """A show's named example faces: those of a saved cast, and the photos in its `cast/<Name>/` folders."""
 
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -88,11 +88,17 @@ def _stored(casts: list[Cast], cast_list: CastList, store: Store) -> Examples:
     """Store the casts with one spelling for each name: the cast list's, or else the first."""
     examples: Examples = {}
     spellings: dict[str, str] = {}
-    for cast in casts:
-        listed = [cast_list.resolve(name) or "" for name in cast.name.tolist()]
-        names = np.array([name and spellings.setdefault(name_key(name), name) for name in listed], str)
-        if (kept := names != "").any():
-            cast = replace(cast, name=names[kept], descriptor=cast.descriptor[kept], traits=cast.traits[kept])
-            key = stage_key("examples", cast.kind, cast.name.tolist(), cast.descriptor.tobytes(), cast.traits.tobytes())
+
+    def respelled(names: np.ndarray) -> np.ndarray:
+        listed = [cast_list.resolve(name) or "" for name in names.tolist()]
+        return np.array([name and spellings.setdefault(name_key(name), name) for name in listed], str)
+
+    for given in casts:
+        names, speakers = respelled(given.name), respelled(given.voice_name)
+        if (seen := names != "").any():
+            faces = names[seen], given.descriptor[seen], given.traits[seen]
+            voices = (column[speakers != ""] for column in (speakers, given.voice, given.voice_seconds))
+            cast = Cast(given.kind, *faces, *voices)
+            key = stage_key("examples", [(np.shape(part), np.asarray(part).tobytes()) for part in vars(cast).values()])
             store.save(key, examples.setdefault(key, cast))
     return examples

@@ -4,22 +4,23 @@ The stages are imported where they run: with scikit-learn they take a second, wh
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from facetracks.core.nouns import Track
+from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.core.progress import Listener, Progress, ignore
-from facetracks.evidence.table import Evidence
-from facetracks.execution.answers import find_answers
+from facetracks.evidence.table import Evidence, HeardLines
+from facetracks.execution.answers import Answers, find_answers
 from facetracks.naming.outcome import Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction, Corrections
 from facetracks.store.placement import split_tracks
 from facetracks.store.record import EpisodeRecord, RunRecord
-from facetracks.store.results import EpisodeResult, Result, ShowResult
+from facetracks.store.results import Attribution, EpisodeResult, Result, ShowResult
 from facetracks.store.stages import Store, fingerprint, stage_key
 
 
@@ -48,34 +49,43 @@ def _name_show(
 
     def find() -> People:
         from facetracks.naming.people import find_people
+        from facetracks.naming.voices import find_voices
 
         progress(Progress(name, "naming"))
         with threadpool_limits(1):  # Quickest for matrices this small, and sums come out the same on any machine.
-            return find_people(evidence, settings)
+            people = find_people(evidence, settings)
+            return replace(people, voices=find_voices(evidence, people))
 
     def fit() -> Naming:
         from facetracks.naming.name_tracks import name_tracks
 
         progress(Progress(name, "naming"))
         with threadpool_limits(1):
-            naming = name_tracks(evidence, settings, answers.person, answers.not_faces, people=people)
+            naming = name_tracks(
+                evidence, settings, answers.person, answers.not_faces, line_answers=said, people=people
+            )
         progress(Progress(name, "naming", finished=True))
         return naming
 
     people = store.remember(stage_key("people", evidence_key, settings), People, find)
     answers = find_answers(store, records, corrections, evidence, people)
-    key = stage_key("naming", evidence_key, settings, answers.person, answers.not_faces)
+    lines = list(zip(evidence.lines.episode.tolist(), evidence.lines.number.tolist(), strict=True))
+    said = {row: answers.speaker[line] for row, line in enumerate(lines) if line in answers.speaker}
+    key = stage_key("naming", evidence_key, settings, answers.person, answers.not_faces, said)
     naming = store.remember(key, Naming, fit).shown_as(answers.shown)
 
     renames = {person: shown for person, shown in answers.shown.items() if shown != person}
     tracks = _tracks(records, evidence, naming, set(answers.not_faces))
+    speakers = _speakers(len(records), evidence, naming, answers)
     episodes = [
-        EpisodeResult(record, own, unplaced, store, cuts, renames)
-        for record, own, unplaced, cuts in zip(records, tracks, answers.unplaced, splits, strict=True)
+        EpisodeResult(
+            record, tracks[number], answers.unplaced[number], store, splits[number], renames, speakers[number]
+        )
+        for number, record in enumerate(records)
     ]
     merges, notes = run.shows[name].merges, (*run.shows[name].notes, *answers.notes)
     show = ShowResult(name, episodes, merges, notes, evidence, people, naming, answers.person, answers.shown)
-    return show, fingerprint(key, renames, notes)
+    return show, fingerprint(key, renames, notes, answers.speaker)
 
 
 def _evidence(
@@ -83,16 +93,22 @@ def _evidence(
 ) -> tuple[Evidence, str]:
     def gather(record: EpisodeRecord, cuts: Sequence[Correction]) -> Evidence:
         from facetracks.evidence.gather import gather_evidence
+        from facetracks.evidence.spoken_lines import with_lines
 
         features, halves = split_tracks(record.video_info.features(store), cuts)
-        return gather_evidence(features, record.speech(store), halves)
+        evidence = gather_evidence(features, speech := record.speech(store), halves)
+        if not record.voices_key:
+            return evidence
+        return with_lines(evidence, features, speech, store.required(store.load(record.voices_key, HeardLines)))
 
     keys, parts = [], []
     for record, cuts in zip(records, splits, strict=True):
-        keys.append(stage_key("evidence", record.video_info.features_key, record.script_key, [c.places for c in cuts]))
+        stored = record.video_info.features_key, record.script_key, record.voices_key
+        keys.append(stage_key("evidence", stored, [cut.places for cut in cuts]))
         parts.append(store.remember(keys[-1], Evidence, partial(gather, record, cuts)))
     for cast in (store.required(store.load(key, Cast)) for key in example_keys):
-        parts.append(Evidence.of_examples(cast.kind, cast.name, cast.descriptor, cast.traits))
+        faces = Evidence.of_examples(cast.kind, cast.name, cast.descriptor, cast.traits)
+        parts.append(faces.with_example_voices(cast.voice_name, cast.voice, cast.voice_seconds))
     return Evidence.joined(parts), fingerprint(keys, example_keys)
 
 
@@ -106,3 +122,19 @@ def _tracks(records: list[EpisodeRecord], evidence: Evidence, naming: Naming, hi
         if row not in hidden:
             tracks[episode].append(Track(records[episode].episode.name, *values))
     return tracks
+
+
+def _speakers(count: int, evidence: Evidence, naming: Naming, answers: Answers) -> list[dict[int, Attribution]]:
+    """For each episode, by line: those that naming or the user gave a speaker."""
+    found, lines, speakers = naming.speakers, evidence.lines, [dict[int, Attribution]() for _ in range(count)]
+    rows = np.flatnonzero(found.source != "")
+    rows = rows[lines.person[rows] < 0]
+    columns = [lines.episode, lines.number, np.append(naming.names, "")[found.person], found.source]
+    columns += [found.confidence.round(4), found.cluster]
+    for episode, number, name, *rest in zip(*(column[rows].tolist() for column in columns), strict=True):
+        if name != UNKNOWN:
+            speakers[episode][number] = Attribution(name, *rest)
+    for (episode, number), person in answers.speaker.items():
+        name = answers.shown.get(person, person)
+        speakers[episode][number] = Attribution("" if name == UNKNOWN else name, "correction", 1.0, 0)
+    return speakers

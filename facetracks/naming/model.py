@@ -7,11 +7,12 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from facetracks.core.settings import NamingSettings
-from facetracks.evidence.table import Evidence, Hints, Source
+from facetracks.evidence.table import Evidence, Hints, Links, Source
 from facetracks.learn import PrototypeModel
 from facetracks.learn.features import KernelMap, choose_prototypes
 from facetracks.naming.hints import ClusterNames
 from facetracks.naming.outcome import People
+from facetracks.naming.speakers import LineItems
 from facetracks.naming.weights import Weights
 
 _FINAL = 20.0  # The log-odds of an answer, for its own track.
@@ -27,6 +28,7 @@ def fit_model(
     strangers: np.ndarray,
     settings: NamingSettings,
     weights: Weights,
+    lines: LineItems | None = None,
 ) -> PrototypeModel:
     """`classes` are the clusters that get a prototype, and `strangers` the tracks that the user called unknown."""
     count, owners, seeds = len(people.cluster), names.probability[classes], people.seeds()[:, classes]
@@ -44,6 +46,10 @@ def fit_model(
     nobody += weights.stranger_power * np.log(unclaimed * _USUAL_SEEDS_PER_STRANGER)
     nobody[strangers] = _FINAL
     linked = np.bincount(must.pairs.ravel(), np.repeat(-np.expm1(-must.log_odds), 2), count).clip(min=1)
+    must_weight = linked[must.pairs].max(axis=1) ** -weights.link_discount
+    if lines:
+        cannot, must = Links.joined([cannot, lines.links.cannot]), Links.joined([must, lines.links.must])
+        must_weight = np.append(must_weight, np.full(len(lines.links.must), lines.link_weight))
     # An answer already shapes its prototype as a seed. Fitted too, a poor face would draw in other people's.
     sample_weight = people.hint_weight.copy()
     sample_weight[hints.item[is_answer]] = 0
@@ -70,8 +76,9 @@ def fit_model(
         cannot_link_log_odds=-cannot.log_odds,
         must_link=must.pairs,
         must_link_log_odds=must.log_odds,
-        must_link_weight=linked[must.pairs].max(axis=1) ** -weights.link_discount,
+        must_link_weight=must_weight,
         features=_kernel_features(people.vectors, seeds.sum(axis=1) > 0, settings),
+        second=lines.rows if lines else None,
     )
 
 

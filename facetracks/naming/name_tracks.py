@@ -7,13 +7,16 @@ import numpy as np
 
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
-from facetracks.evidence.table import Evidence
+from facetracks.evidence.table import Evidence, Hints, Source
 from facetracks.naming.answers import with_answers
 from facetracks.naming.decisions import calibrated, decide, unnamed_people
 from facetracks.naming.hints import NOBODY, ClusterNames
 from facetracks.naming.model import fit_model
 from facetracks.naming.outcome import Naming, People
 from facetracks.naming.people import examples_of, find_people, most_seen, names_of, recurring_clusters
+from facetracks.naming.speakers import decide_speakers, line_items, said_by
+from facetracks.naming.voice_weights import VOICE_WEIGHTS, VoiceWeights
+from facetracks.naming.voices import find_voices, voice_hints
 from facetracks.naming.weights import WEIGHTS, Weights
 
 
@@ -23,12 +26,15 @@ def name_tracks(
     answers: Mapping[int, str] | None = None,
     not_faces: Collection[int] = (),
     *,
+    line_answers: Mapping[int, str] | None = None,
     people: People | None = None,
     weights: Weights = WEIGHTS,
+    voice_weights: VoiceWeights = VOICE_WEIGHTS,
 ) -> Naming:
-    """`answers` are the user's for tracks, and are final. `people` are those of `find_people`, if already known."""
-    answers = answers or {}
-    names = list(dict.fromkeys([*evidence.names.tolist(), *(name for name in answers.values() if name != UNKNOWN)]))
+    """The user's answers, for tracks and lines, are final. `people` are those of `find_people`, if already known."""
+    answers, line_answers = answers or {}, line_answers or {}
+    typed = [*answers.values(), *line_answers.values()]
+    names = list(dict.fromkeys([*evidence.names.tolist(), *(name for name in typed if name != UNKNOWN)]))
     if not len(evidence):
         return Naming.empty(np.array(names, str))
     numbers = {name: number for number, name in enumerate(names)} | {UNKNOWN: NOBODY}
@@ -36,21 +42,41 @@ def name_tracks(
     answered, person = map(np.concatenate, zip((tracks, given), examples_of(evidence), strict=True))
 
     people = people or find_people(evidence, settings, weights)
+    voices = people.voices or find_voices(evidence, people, voice_weights)
+    speakers = {line: numbers[name] for line, name in line_answers.items()}
+    matches = voice_hints(voices, said_by(evidence, speakers), voice_weights) if voices else None
     gone = np.isin(np.arange(len(people.cluster)), list(not_faces))
     evidence = evidence.without(gone)
     people = replace(people, seed_weight=people.seed_weight * ~gone, hint_weight=people.hint_weight * ~gone)
 
     def name(people: People) -> ClusterNames:
-        return names_of(people, evidence, answered, person, len(names), settings, weights)
+        if not matches:
+            return names_of(people, evidence, answered, person, len(names), settings, weights)
+        found = names_of(*_with_matches(people, evidence, matches), answered, person, len(names), settings, weights)
+        return replace(found, hints=found.hints.where(found.hints.source != Source.VOICE))
 
     people, cluster_names = with_answers(people, answered, person, name, weights)
     recurring = recurring_clusters(people, cluster_names, weights)
     classes = most_seen(recurring, people, cluster_names)
-    model = fit_model(evidence, people, cluster_names, classes, tracks[given == NOBODY], settings, weights)
-    of_class = calibrated(model, weights.sharpness)[: len(evidence)]
     owners = cluster_names.probability[classes]
+    lines = line_items(evidence, voices, speakers, classes, owners, voice_weights) if voices else None
+    model = fit_model(evidence, people, cluster_names, classes, tracks[given == NOBODY], settings, weights, lines)
+    of_class = calibrated(model, weights.sharpness)[: len(evidence)]
+    owners = lines.owners if lines else owners
     naming = decide(evidence, model, of_class, owners, (tracks, given), settings.min_confidence)
     unnamed = recurring & (cluster_names.probability.sum(axis=1) < settings.min_confidence)
     is_open = (naming.person == NOBODY) & (naming.source != "correction") & ~gone[: len(evidence)]
-    cluster = unnamed_people(of_class, classes, people.cluster[: len(evidence)], unnamed, is_open)
+    cluster = unnamed_people(of_class[:, : len(classes)], classes, people.cluster[: len(evidence)], unnamed, is_open)
+    if lines:
+        shown = (classes + 1) * np.isin(classes + 1, cluster)
+        decided = decide_speakers(evidence, model, owners, shown, settings.min_confidence, voice_weights)
+        naming = replace(naming, speakers=decided)
     return replace(naming, people=np.array(names, str), names=np.array(names, str), cluster=cluster)
+
+
+def _with_matches(people: People, evidence: Evidence, matches: Hints) -> tuple[People, Evidence]:
+    """A match of voices is about a whole cluster, so each is put to `names_of` as a further item of that cluster."""
+    items = len(people.cluster) + np.arange(len(matches))
+    cluster, weight = np.append(people.cluster, matches.item), np.pad(people.hint_weight, (0, len(matches)))
+    hints = Hints.joined([evidence.hints, replace(matches, item=items)])
+    return replace(people, cluster=cluster, hint_weight=weight), replace(evidence, hints=hints)

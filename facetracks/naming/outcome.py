@@ -1,7 +1,7 @@
 """What naming gives. These are stored, and reading them imports none of the estimators."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,39 @@ from facetracks.core.nouns import UNKNOWN
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class Voices:
+    """A row for each line of the show's evidence; none if the texts attribute them all."""
+
+    vectors: np.ndarray  # Centred, of unit length.
+    reliability: np.ndarray
+    cluster: np.ndarray  # The faces whose voice it is, where it has a seed weight.
+    seed_weight: np.ndarray
+    near: np.ndarray  # Not by line: pairs of a line and a cluster that is seen about then,
+    nearness: np.ndarray  # and how near in time, up to 1.
+
+    def __len__(self) -> int:
+        return len(self.cluster)
+
+    @classmethod
+    def empty(cls) -> "Voices":
+        return cls(np.zeros((0, 0)), np.zeros(0), np.zeros(0, int), np.zeros(0), np.zeros((0, 2), int), np.zeros(0))
+
+
+@dataclass(frozen=True)
+class Speakers:
+    """A row for each of the `Voices`."""
+
+    person: np.ndarray
+    cluster: np.ndarray
+    confidence: np.ndarray
+    source: np.ndarray  # See `Speech.source`; empty for a line that is left without a speaker.
+
+    @classmethod
+    def empty(cls) -> "Speakers":
+        return cls(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0, str))
 
 
 @dataclass(frozen=True)
@@ -25,6 +58,7 @@ class People:
     seed_weight: np.ndarray  # In its cluster's starting prototype.
     hint_weight: np.ndarray  # Below 1 where other tracks repeat the same evidence.
     person: np.ndarray  # For each cluster, by the texts and examples alone; -1 for none.
+    voices: Voices = field(default_factory=Voices.empty)
 
     @classmethod
     def empty(cls) -> "People":
@@ -57,6 +91,8 @@ class Naming:
     # The names of the loss's terms, and (terms, iterations) of their values.
     loss_terms: np.ndarray
     loss_history: np.ndarray
+
+    speakers: Speakers = field(default_factory=Speakers.empty)
 
     @cached_property
     def name(self) -> np.ndarray:

@@ -90,13 +90,16 @@ def _add_actions(app: Flask, session: Session, writer: Writer) -> None:
         writer.soon()
         return asdict(outcome) | {"state": page_state(session, _field("show", str))}
 
-    @app.post("/api/<any(name, not_face, split, merge, undo):verb>")
+    @app.post("/api/<any(name, name_line, not_face, split, merge, undo):verb>")
     def act(verb: str) -> dict[str, Any]:
         show = _field("show", str)
         with session.lock:  # The changes and the state must count rows alike.
             match verb:
                 case "name":
                     return answer(session.name(show, _tracks(), _field("name", str)))
+                case "name_line":
+                    start, end = (_field(key, int, float) for key in ("start", "end"))
+                    return answer(session.name_line(show, _field("edition", str), start, end, _field("name", str)))
                 case "not_face":
                     return answer(session.not_face(show, _tracks()))
                 case "split":

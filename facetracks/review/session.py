@@ -13,12 +13,13 @@ from facetracks.execution.naming import load
 from facetracks.review.editions import Editions, Stale, TrackRef, correction_in, edition_of
 from facetracks.store.corrections import Correction, Corrections, Kind, Place
 from facetracks.store.identities import person_shown_as, replay
-from facetracks.store.placement import places_of, tracks_at
+from facetracks.store.placement import lines_at, places_of, tracks_at
 from facetracks.store.results import EpisodeResult, Result, ShowResult
 from facetracks.store.stages import Store, fingerprint
 from facetracks.store.typed_names import cast_names, identity, spelled
 
 _SAME_SPAN_SECONDS = 0.3
+_LATEST_SECONDS = 1e7
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,16 @@ class Session:
                 who = identity(found, name, shown.row if shown else None)
                 corrections.append(replace(self._correction("name", track), name=name, **who))
             return self._act(show, corrections)
+
+    def name_line(self, show: str, edition: str, start: float, end: float, name: str) -> Outcome:
+        """Who says the line from `start` to `end` in that edition's episode. UNKNOWN takes its speaker away."""
+        with self.lock:
+            found = self.show(show)
+            episode, name = self.editions.episode(self.editions.present(edition)), spelled(found, name)
+            correction = correction_in(episode, "speaker", span=(start, end), name=name, **identity(found, name))
+            if not 0 <= start <= end <= _LATEST_SECONDS or lines_at(episode.speech, [correction]) == [None]:
+                raise Stale
+            return self._act(show, [correction])
 
     def not_face(self, show: str, tracks: Sequence[TrackRef]) -> Outcome:
         with self.lock:

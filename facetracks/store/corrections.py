@@ -15,11 +15,12 @@ from facetracks.core.text_files import read_text
 from facetracks.files.atomic import write_text
 from facetracks.store.record import EpisodeRecord
 
-FORMAT = 2  # Format 1 has no `person`, `into` or `speaks`, which are optional.
+FORMAT = 2  # Format 1 has no `span`, `person`, `into` or `speaks`, which are optional.
 MAX_BYTES = 200_000_000  # About half a million corrected tracks.
-Kind = Literal["name", "not_face", "split", "merge"]
+Kind = Literal["name", "not_face", "split", "merge", "speaker"]
 Place = tuple[float, float, float, float, float]  # Seconds, then x, y, width and height as shares of the picture.
 _SAME_CUT_SECONDS = 1.0
+_NEEDED = {"name": ("name", "places"), "merge": ("name", "old_name"), "speaker": ("name", "span")}
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Correction:
     video: str = ""  # The digest of the episode's video.
     duration: float = 0.0
     places: tuple[Place, ...] = ()  # Where the face is. A split has one: the first frame of the second part.
+    span: tuple[float, float] | None = None  # When the line is said, for a speaker.
     # Who `name` or `old_name` stood for, and for a merge of two people who `name` stood for. See identities.py.
     person: str = ""
     into: str = ""
@@ -110,11 +112,13 @@ class Corrections:
 
 
 def _checked(correction: Correction) -> Correction:
-    needed = {"name": ("name", "places"), "merge": ("name", "old_name")}.get(correction.kind, ("places",))
+    needed = _NEEDED.get(correction.kind, ("places",))
     if missing := [name for name in needed if not getattr(correction, name)]:
         raise ValueError(f"a {correction.kind} correction needs its {missing[0]}")
     if not (correction.video or (correction.episode and correction.duration)):
         raise ValueError("it needs its video, or its episode and duration")
     if not math.isfinite(sum(map(sum, correction.places))):
         raise ValueError("places must be numbers")
+    if correction.span and not -math.inf < correction.span[0] <= correction.span[1] < math.inf:
+        raise ValueError("a span must be a start and a later end")
     return correction

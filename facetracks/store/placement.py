@@ -1,4 +1,4 @@
-"""Find the tracks that the user's corrections point at."""
+"""Find the tracks and lines that the user's corrections point at."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,11 +8,13 @@ import numpy as np
 
 from facetracks.core.arrays import overlaps
 from facetracks.core.features import EpisodeFeatures
+from facetracks.core.nouns import Speech
 from facetracks.store.corrections import Correction, Place
 
 _PLACE_SECONDS = 0.5
 _MIN_OVERLAP = 0.3
 _SEEN_SHARE = 0.7
+_SPAN_MARGINS = np.array([-0.01, 0.01])  # So that a line of no length can be found.
 _BORROWED_QUALITY = 1e-3  # Marks a view taken from the other half of a split track.
 
 
@@ -63,6 +65,17 @@ def place_corrections(features: EpisodeFeatures, corrections: Sequence[Correctio
         if named or seen > _SEEN_SHARE * (features.track_ends[track] - features.track_starts[track]):
             holding[track] = max(named or own, key=lambda claim: claim[2] - claim[1])[0]
     return holding, unplaced
+
+
+def lines_at(speech: Sequence[Speech], corrections: Sequence[Correction]) -> list[int | None]:
+    """For each correction of a speaker, the line whose time is most like its span; None if none is much like it."""
+    spans = np.array([(line.start, line.end) for line in speech]).reshape(-1, 2) + _SPAN_MARGINS
+    lines = []
+    for start, end in np.array([correction.span for correction in corrections]).reshape(-1, 2) + _SPAN_MARGINS:
+        shared = np.minimum(spans[:, 1], end) - np.maximum(spans[:, 0], start)
+        fit = shared / (np.maximum(spans[:, 1], end) - np.minimum(spans[:, 0], start))
+        lines.append(int(fit.argmax()) if fit.max(initial=0) >= _MIN_OVERLAP else None)
+    return lines
 
 
 def split_tracks(features: EpisodeFeatures, corrections: Sequence[Correction]) -> tuple[EpisodeFeatures, np.ndarray]:

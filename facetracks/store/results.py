@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas
 
 _EXAMPLES_PER_CHARACTER = 40
+_VOICES_PER_CHARACTER = 20
 _MIN_EXAMPLE_CONFIDENCE = 0.9
 
 
@@ -43,14 +44,24 @@ class FaceBox(NamedTuple):
     confidence: float
 
 
+class Attribution(NamedTuple):
+    """The fields of a `Speech` that naming or the user decides."""
+
+    speaker: str
+    source: str
+    confidence: float
+    cluster: int
+
+
 @dataclass(frozen=True)
 class EpisodeResult:
     record: EpisodeRecord
     tracks: list[Track] = field(repr=False)  # Without those that the user marked as not a face.
-    unplaced_corrections: int  # The user's corrections that fit none of the present tracks.
+    unplaced_corrections: int  # The user's corrections that fit none of the present tracks and lines.
     store: Store = field(repr=False)
     splits: tuple[Correction, ...] = field(repr=False)
     renames: dict[str, str] = field(repr=False)
+    speakers: dict[int, Attribution] = field(default_factory=dict, repr=False)  # By line.
 
     @property
     def episode(self) -> Episode:
@@ -67,10 +78,13 @@ class EpisodeResult:
     @cached_property
     def speech(self) -> list[Speech]:
         lines = self.record.speech(self.store)
-        return [
-            replace(line, speaker=self.renames[line.speaker]) if line.speaker in self.renames else line
-            for line in lines
-        ]
+        for number, line in enumerate(lines):
+            if found := self.speakers.get(number):
+                kind = "none" if not found.speaker else "voice" if line.kind == "voice" else "character"
+                lines[number] = replace(line, kind=kind, **found._asdict())  # type: ignore[arg-type]
+            elif line.speaker:
+                lines[number] = replace(line, speaker=self.renames.get(line.speaker, line.speaker), source="text")
+        return lines
 
     def track(self, index: int) -> Track | None:
         return next((track for track in self.tracks if track.index == index), None)
@@ -128,7 +142,7 @@ class ShowResult:
         return _longest_first(entry for episode in self.episodes for entry in episode.screen_time().items())
 
     def cast(self) -> Cast:
-        """The clearest appearances of each character, to name other videos with."""
+        """The clearest appearances and the longest lines of each character, to name other videos with."""
         naming, traits = self.naming, self.evidence.faces.traits
         sure = (naming.name != UNKNOWN) & (naming.confidence >= _MIN_EXAMPLE_CONFIDENCE)
         sure[self.not_faces] = False
@@ -138,7 +152,18 @@ class ShowResult:
         rows = rows[rank_in_group(naming.name[rows]) < _EXAMPLES_PER_CHARACTER]
         if not len(rows):
             raise FacetracksError("No face was named surely enough to save a cast")
-        return Cast(self.evidence.kind, naming.name[rows], self.evidence.faces.vectors[rows], traits[rows])
+        faces = naming.name[rows], self.evidence.faces.vectors[rows], traits[rows]
+        return Cast(self.evidence.kind, *faces, *self._example_voices())
+
+    def _example_voices(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        lines = self.evidence.lines.where(self.evidence.lines.number >= 0)
+        said = [self.episodes[episode].speech[n] for episode, n in zip(lines.episode, lines.number, strict=True)]
+        names = np.array([line.speaker for line in said], str)
+        is_sure = np.array([(line.confidence or 1) >= _MIN_EXAMPLE_CONFIDENCE for line in said], bool)
+        rows = np.lexsort((-lines.seconds, names))
+        rows = rows[(is_sure & ~np.isin(names, ["", UNKNOWN]))[rows]]
+        rows = rows[rank_in_group(names[rows]) < _VOICES_PER_CHARACTER]
+        return names[rows], lines.vectors[rows].astype(np.float32), lines.seconds[rows]
 
 
 @dataclass(frozen=True)

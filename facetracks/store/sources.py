@@ -22,6 +22,7 @@ STAGES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "examples": (("execution/examples.py",), ()),
     "aligned": (("execution/alignment.py",), _TEXT),
     "script": (("execution/alignment.py",), _TEXT),
+    "voices": (("sound/line_voices.py",), ("av", "openvino")),
     "evidence": _NAMING,
     "answers": _NAMING,
     "people": _NAMING,

@@ -11,8 +11,11 @@ from facetracks.text.names import parse_speaker
 
 
 def write_speech(file: TextIO, speech: Iterable[Speech]) -> None:
-    rows = ((f"{s.start:.3f}", f"{s.end:.3f}", s.speaker, s.text, s.kind, s.scene) for s in speech)
-    write_table(file, ("start", "end", "speaker", "text", "kind", "scene"), rows)
+    rows = (
+        (f"{s.start:.3f}", f"{s.end:.3f}", s.speaker, s.text, s.kind, s.scene, s.confidence, s.source, s.cluster or "")
+        for s in speech
+    )
+    write_table(file, ("start", "end", "speaker", "text", "kind", "scene", "confidence", "source", "cluster"), rows)
 
 
 def read_speech(path: Path | str) -> list[Speech]:
