@@ -14,7 +14,7 @@ from facetracks.naming.decisions import calibrated
 from facetracks.naming.hints import NOBODY
 from facetracks.naming.outcome import Speakers, Voices
 from facetracks.naming.voice_weights import VoiceWeights
-from facetracks.naming.voices import speaking_prior
+from facetracks.naming.voices import speaking_prior, stranger_log_odds
 
 _TEXT, _FINAL = 5.0, 20.0  # The log-odds of a speaker whom a text gives, and of one whom the user does.
 _LINK_DECIDES = _VOICE_DECIDES = 2.0  # The log-odds from which a speaker is put down to a face, or to the voice.
@@ -69,7 +69,7 @@ def line_items(
         blank=expit(weights.blank_log_odds),
         prior=speaking_prior(seeds, weights),
         context=of_classes(*voices.near.T, voices.nearness) * np.exp(weights.context_gain),
-        nobody=np.where(is_answered & (person == NOBODY), _FINAL, weights.stranger_log_odds),
+        nobody=np.where(is_answered & (person == NOBODY), _FINAL, stranger_log_odds(seeds, weights)),
         sample_weight=~is_answered * 1.0,
     )
     first, spoken, turns = len(evidence) + len(evidence.examples), evidence.spoken, evidence.turns

@@ -12,7 +12,8 @@ class VoiceWeights:
     blank_log_odds: float = -5.0  # That a vector says nothing of the speaker, as under music or when mistimed.
     share_power: float = 0.75  # A person's prior is their number of lines to this power.
     stranger_log_odds: float = -1.0  # That a line is spoken by nobody who recurs.
-    unlinked_seed: float = 0.5  # The weight in a prototype of a line that is matched by its voice alone.
+    unheard_voices: float = 4.0  # This many, over the number of seeds, are added to those odds.
+    unlinked_seed: float = 0.5  # The most weight in a prototype of lines matched by voice alone, against the rest.
     context_gain: float = 0.0  # The log of the odds that a face on screen adds to its person's prior.
     link_weight: float = 1.0  # Of a line's must-links in the loss.
     sharpness: float = 1.0  # Probabilities are raised to this power, to calibrate them.

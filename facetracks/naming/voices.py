@@ -41,18 +41,15 @@ def find_voices(evidence: Evidence, people: People, weights: VoiceWeights = VOIC
     linked = linked[:, speaking]
     seeds = (linked > _FIRST_SEED) * 1.0
     model = PrototypeModel(spread=weights.spread, max_iter=0)
+    blank = expit(weights.blank_log_odds)
     for _ in range(_ROUNDS):
-        options = {"reliability": reliability, "blank": expit(weights.blank_log_odds)}
-        model.fit(
-            vectors,
-            linked,
-            seeds=seeds,
-            prior=speaking_prior(seeds, weights),
-            nobody=weights.stranger_log_odds,
-            **options,
-        )
+        prior, nobody = speaking_prior(seeds, weights), stranger_log_odds(seeds, weights)
+        model.fit(vectors, linked, seeds=seeds, reliability=reliability, blank=blank, prior=prior, nobody=nobody)
         likely = model.proba_.multiply(model.proba_ > 0.5).multiply((lines.person == NOBODY)[:, None])
-        seeds = csr_array(likely * weights.unlinked_seed + likely.multiply(linked > 0) * (1 - weights.unlinked_seed))
+        # Lines that no face speaks may not outweigh those that one does, or a voice could drift to another person.
+        seen = csr_array(likely.multiply(linked > _FIRST_SEED))
+        share = (weights.unlinked_seed * seen.sum(axis=0) / (likely - seen).sum(axis=0).clip(min=1)).clip(max=1)
+        seeds = csr_array(seen + (likely - seen).multiply(share))
     entries = seeds.tocoo()
     cluster, seed_weight = np.zeros(len(lines), int), np.zeros(len(lines))
     cluster[entries.row], seed_weight[entries.row] = speaking[entries.col], entries.data
@@ -76,6 +73,11 @@ def _nearby(evidence: Evidence, people: People) -> tuple[np.ndarray, np.ndarray]
 def speaking_prior(seeds: csr_array, weights: VoiceWeights) -> np.ndarray:
     share = (0.5 + seeds.sum(axis=0)) ** weights.share_power
     return share / share.sum()
+
+
+def stranger_log_odds(seeds: csr_array, weights: VoiceWeights) -> float:
+    """The less has been heard, the likelier it is that a line is of a voice with no prototype."""
+    return np.log(np.exp(weights.stranger_log_odds) + weights.unheard_voices / (1 + seeds.sum()))
 
 
 def voice_hints(voices: Voices, said_by: np.ndarray, weights: VoiceWeights) -> Hints:
