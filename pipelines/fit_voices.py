@@ -51,7 +51,7 @@ GRID = {  # Each weight's start and step.
     "spread": (0.14, 0.01),
     "blank_log_odds": (-5.0, 1.0),
     "share_power": (0.75, 0.25),
-    "stranger_log_odds": (-1.5, 0.5),
+    "stranger_log_odds": (-1.0, 0.5),
     "unheard_voices": (4.0, 2.0),
     "unlinked_seed": (0.5, 0.2),
     "context_gain": (0.0, 0.7),

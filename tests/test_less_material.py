@@ -150,7 +150,7 @@ def test_loading_a_cast_runs_no_code(cast, tmp_path):
 
 
 def test_casts_that_cannot_be_used_are_refused(cast, show, out, tmp_path):
-    np.savez(tmp_path / "newer.npz", facetracks_cast_format=2)
+    np.savez(tmp_path / "newer.npz", facetracks_cast_format=3)
     replace(cast, descriptor=cast.descriptor[:, :128], kind="neural").save(tmp_path / "neural")
     replace(cast, descriptor=cast.descriptor[:, :9]).save(tmp_path / "short")
     cast.save(tmp_path / "damaged")

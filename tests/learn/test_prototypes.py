@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from facetracks.learn import PrototypeModel
-from facetracks.learn.prototypes import PrototypeLoss
+from facetracks.learn.prototypes import PrototypeLoss, Rows
 
 
 @pytest.fixture
@@ -80,3 +80,16 @@ def test_no_classes_and_one_row():
 def test_bad_input_is_refused(problem, options, message):
     with pytest.raises(ValueError, match=message):
         PrototypeModel().fit(problem[0], problem[2], **options)
+
+
+def test_rows_of_a_second_kind_learn_their_classes_through_links(problem, assert_gradient, monkeypatch):
+    X, y, hints, _ = problem
+    rng, own = np.random.default_rng(2), np.append(y[y >= 0], [5] * 5)
+    voices = np.eye(6, 20)[own] + rng.normal(0, 0.15, (len(own), 20))
+    second = Rows(voices, np.outer(own == 5, np.arange(6) == 5) * 3.0, 0.2)
+    options = {"second": second, "must_link": np.column_stack([np.flatnonzero(y >= 0), 60 + np.arange(50)])}
+    model = PrototypeModel().fit(X, hints, **options)
+    assert np.mean(model.labels_[60:] == own) > 0.9
+    assert model.proba_[:60, [5]].max() < 1e-9
+    loss = captured_loss(monkeypatch, PrototypeModel(n_listed=3, spread=0.3, max_iter=0), X, hints, **options)
+    assert_gradient(loss, rng.normal(size=loss.size) / 5)
