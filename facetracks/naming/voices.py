@@ -20,8 +20,9 @@ _DIMENSIONS = 96  # The strongest directions of a show's voices hold nearly all 
 _ROUNDS = 4
 _FIRST_SEED = 2.0  # The log-odds of a link from which a line starts its face's voice.
 _MAX_VOICES = 400
-# The log-odds that a matching voice gives a face's name: enough for a first face, and too little for a further one.
-_STRONGEST_MATCH = 6.0
+# The most log-odds that a matching voice gives a face's name: this much for one line, which is too little for a
+# further face, and this much more with the log of the lines on the side that has fewer.
+_MATCH, _MATCH_GROWTH = 5.0, 3.0
 
 
 def find_voices(evidence: Evidence, people: People, weights: VoiceWeights = VOICE_WEIGHTS) -> Voices:
@@ -83,21 +84,24 @@ def stranger_log_odds(seeds: csr_array, weights: VoiceWeights) -> float:
 def voice_hints(voices: Voices, said_by: np.ndarray, weights: VoiceWeights) -> Hints:
     """For clusters of faces, as the items: the people whose lines sound like theirs. `said_by` is each line's."""
     is_named = said_by != NOBODY
-    clusters, of_faces = _mean_voices(voices, voices.cluster, voices.seed_weight * ~is_named, weights)
-    people, of_people = _mean_voices(voices, said_by, is_named * 1.0, weights)
+    clusters, of_faces, face_lines = _mean_voices(voices, voices.cluster, voices.seed_weight * ~is_named, weights)
+    people, of_people, person_lines = _mean_voices(voices, said_by, is_named * 1.0, weights)
     expected = np.outer(np.vecdot(of_faces, of_faces), np.vecdot(of_people, of_people))
     log_odds = (of_faces @ of_people.T - expected / 2) / weights.spread**2 - np.log1p(len(clusters))
+    log_odds = np.minimum(log_odds, _MATCH + _MATCH_GROWTH * np.log(np.minimum.outer(face_lines, person_lines)))
     face, person = np.nonzero(log_odds > 0)
-    return Hints.of(Source.VOICE, clusters[face], people[person], log_odds[face, person].clip(max=_STRONGEST_MATCH))
+    return Hints.of(Source.VOICE, clusters[face], people[person], log_odds[face, person])
 
 
 def _mean_voices(
     voices: Voices, owner: np.ndarray, weight: np.ndarray, weights: VoiceWeights
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The owners who have lines, their prototypes, and their lines' summed weight."""
     lines = np.flatnonzero(weight)
     owners, column = np.unique(owner[lines], return_inverse=True)
     seeds = csr_array((weight[lines], (lines, column)), (len(weight), len(owners)))
-    return owners, Prototypes.from_seeds(voices.vectors, voices.reliability, seeds, weights.spread).means
+    prototypes = Prototypes.from_seeds(voices.vectors, voices.reliability, seeds, weights.spread)
+    return owners, prototypes.means, seeds.sum(axis=0)
 
 
 def _centred(lines: Lines, weights: VoiceWeights) -> np.ndarray:
