@@ -116,10 +116,10 @@ class PrototypeModel(BaseEstimator):
         check_number(self.spread, "spread", Real, 1e-3)
         check_number(self.n_listed, "n_listed", Integral, 1)
         check_number(self.max_iter, "max_iter", Integral, 0)
-        X = validate_data(self, X, dtype=[np.float64, np.float32])
-        first = Rows(X, hints, self.spread, seeds, reliability, blank, prior, context, nobody, sample_weight)
+        rows = validate_data(self, X, dtype=[np.float64, np.float32])
+        first = Rows(rows, hints, self.spread, seeds, reliability, blank, prior, context, nobody, sample_weight)
         kinds = [_Kind(first, 0, np.shape(second.hints)[-1] if second else 0)]
-        kinds += [_Kind(second, len(X), kinds[0].hints.shape[1])] if second else []
+        kinds += [_Kind(second, len(rows), kinds[0].hints.shape[1])] if second else []
         n_rows, n_classes = kinds[-1].rows.stop, kinds[0].hints.shape[1]
         cannot, must = check_apart(cannot_link, n_rows, "cannot_link"), check_pairs(must_link, n_rows, "must_link")
         must_log_odds = check_weights(must_link_log_odds, len(must), "must_link_log_odds")
@@ -133,18 +133,13 @@ class PrototypeModel(BaseEstimator):
         scorers: list[tuple[Scorer, slice]] = [(own, kind.rows) for own, kind in zip(by_kind, kinds, strict=True)]
         if features is not None and n_classes:
             scorers.append((LinearScorer(features, lists[0], n_classes), kinds[0].rows))
-        loss = PrototypeLoss(
-            scorers,
-            np.vstack([kind.log_priors(listed[kind.rows]) for kind in kinds]).astype(X.dtype),
-            np.pad(np.vstack([listed_entries(k.hints, listed[k.rows]) for k in kinds]), ((0, 0), (0, 1))).astype(
-                X.dtype
-            ),
-            self.offset_freedom,
-        )
+        priors = np.vstack([kind.log_priors(listed[kind.rows]) for kind in kinds]).astype(rows.dtype)
+        hinted = np.vstack([listed_entries(kind.hints, listed[kind.rows]) for kind in kinds]).astype(rows.dtype)
+        loss = PrototypeLoss(scorers, priors, np.pad(hinted, ((0, 0), (0, 1))), self.offset_freedom)
         loss.weigh_rows(np.concatenate([kind.sample_weight for kind in kinds]), self.mu)
         loss.link_rows(listed, cannot, must, np.append(np.full(len(cannot), self.gamma), must_weight), log_odds)
 
-        point = self._minimise(loss).astype(X.dtype)
+        point = self._minimise(loss).astype(rows.dtype)
         posterior, parameters = loss.posterior(point), loss.split(point)
         self.prototypes_ = by_kind[0].means(parameters[0])
         self.proba_ = spread_entries(posterior[:, :-1], listed, n_classes)

@@ -68,7 +68,7 @@ def line_items(
         reliability=voices.reliability,
         blank=expit(weights.blank_log_odds),
         prior=speaking_prior(seeds, weights),
-        context=of_classes(*voices.near.T, voices.nearness) * np.exp(weights.context_gain),
+        context=of_classes(voices.near[:, 0], voices.near[:, 1], voices.nearness) * np.exp(weights.context_gain),
         nobody=np.where(is_answered & (person == NOBODY), _FINAL, stranger_log_odds(seeds, weights)),
         sample_weight=~is_answered * 1.0,
     )
