@@ -16,8 +16,9 @@ def result(demo_run):
 def test_a_frame_holds_what_the_csv_file_does(result, table):
     episode, frame = result.episodes[0], result.to_frame(table)
     written = pandas.read_csv(episode.folder / f"{table}.csv", dtype={"track": str}, keep_default_na=False)
-    if table == "tracks":
+    if table != "faces":
         written["cluster"] = [int(cluster or 0) for cluster in written.cluster]
+        written["confidence"] = pandas.to_numeric(written.confidence)
     assert len(written) > 5
     assert set(frame.episode) == {episode.name}
     pandas.testing.assert_frame_equal(frame.drop(columns="episode"), written, check_like=True, atol=1e-3, rtol=0)

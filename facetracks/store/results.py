@@ -206,7 +206,8 @@ class Result:
             return pandas.DataFrame(faces, columns=["episode", *FaceBox._fields])
         if table == "speech":
             lines = ({"episode": episode.name} | asdict(line) for episode in self.episodes for line in episode.speech)
-            return pandas.DataFrame(lines, columns=["episode", *(column.name for column in fields(Speech))])
+            frame = pandas.DataFrame(lines, columns=["episode", *(column.name for column in fields(Speech))])
+            return frame.astype({"confidence": float})
         raise FacetracksError(f"table must be tracks, faces or speech, not {table!r}")
 
 

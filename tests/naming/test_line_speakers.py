@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from facetracks.core.arrays import unit
-from facetracks.core.nouns import UNKNOWN
+from facetracks.core.nouns import UNKNOWN, Speech
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.gather import gather_evidence
 from facetracks.evidence.spoken_lines import with_lines
@@ -101,3 +103,20 @@ def test_lines_that_no_face_speaks_and_a_single_line(show):
     alone = replace(evidence, spoken=evidence.spoken.where(none), turns=evidence.turns.where(none))
     assert np.mean(name_tracks(alone, SETTINGS).speakers.source[show.is_unseen] == "") == 1
     assert len(name_tracks(replace(alone, lines=alone.lines.where([0])), SETTINGS).speakers.source) == 1
+
+
+@given(st.integers(1, 6), st.integers(0, 5), st.integers(0, 2), st.booleans(), st.booleans())
+def test_any_few_tracks_and_lines_get_speakers_or_none(shots, count, tagged, is_silent, has_faces):
+    features = simulate_episode(simulate_cast(5), 2 * shots, seed=count).features
+    rows = ("time", "track", "box", "speaking", "lip_motion", "track_ids", "view_track")
+    faceless = replace(features, **{name: getattr(features, name)[:0] for name in rows})
+    speech = [Speech(2.4 * n, 2.4 * n + 2, "", "Words.", "none") for n in range(count)]
+    speech[:tagged] = [replace(line, speaker="Ada", kind="voice") for line in speech[:tagged]]
+    vectors = voices_of(["Narrator"] * 5)[:count]
+    heard = HeardLines(np.arange(count), vectors, np.full(count, 2.0 * (not is_silent)), np.zeros(count, bool))
+    episodes = [features if has_faces else faceless, features]
+    evidence = Evidence.joined([with_lines(gather_evidence(one, speech), one, speech, heard) for one in episodes])
+    found = name_tracks(evidence, SETTINGS).speakers
+    assert len(found.source) == (2 * count if count > tagged and not is_silent else 0)
+    assert np.array_equal(found.source != "", (found.person >= 0) ^ (found.cluster > 0))
+    assert ((found.confidence >= SETTINGS.min_confidence) == (found.source != "")).all()

@@ -15,7 +15,9 @@ def test_speech_reads_back_and_stays_text(saved):
     speech = [Speech(0.5, 1, "=Ada", '- Say "1+1", then', "voice", 3), Speech(1, 2, "", "(rain)", "none", 3)]
     file = io.StringIO()
     write_speech(file, speech)
-    assert file.getvalue().startswith("start,end,speaker,text,kind,scene\n0.500,1.000,'=Ada,\"'- Say")
+    assert file.getvalue().startswith(
+        "start,end,speaker,text,kind,scene,confidence,source,cluster\n0.500,1.000,'=Ada,\"'- Say"
+    )
     assert read_speech(saved("speech.csv", file.getvalue())) == speech
 
 
