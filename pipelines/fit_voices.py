@@ -55,6 +55,7 @@ GRID = {  # Each weight's start and step.
     "unheard_voices": (4.0, 2.0),
     "unlinked_seed": (0.5, 0.2),
     "context_gain": (0.0, 0.7),
+    "still_mouth": (1.0, 0.25),
     "link_weight": (1.0, 0.3),
     "sharpness": (1.0, 0.2),
 }
@@ -97,7 +98,7 @@ def speakers_of(lines: Sequence[Speech], known: Sequence[Speech]) -> np.ndarray:
 
 def blinded(episode: EpisodeResult, network: CamPlusPlus, store: Store) -> Blind:
     features, stream = episode.features(), episode.record.video_info.sound_stream
-    hidden = align_episode(replace(episode.episode, transcript=None), features).speech
+    hidden = align_episode(replace(episode.episode, transcript=None), features).speech or episode.speech
     speech, after_dash = split_at_dashes([replace(line, speaker="", kind="none") for line in hidden])
     numbers = np.flatnonzero([has_words(line) and 0 < line.end <= features.end + 1 for line in speech])
     spans = np.array([(line.start, line.end) for line in speech])[numbers]

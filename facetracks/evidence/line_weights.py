@@ -1,11 +1,11 @@
 """The weight of each cue for a line's links. Written by pipelines/fit_voices.py."""
 
 SPOKEN = {
-    "constant": -0.5,
+    "constant": -0.44,
     "weak label": 0.87,
-    "speaking": -1.57,
-    "speaking for much of the line": 0.36,
-    "share of the line": 1.02,
+    "speaking": -0.61,
+    "speaking for much of the line": -0.3,
+    "share of the line": 1.16,
 }
 TURNS = {
     "constant": 0.59,

@@ -73,7 +73,10 @@ def line_items(
         sample_weight=~is_answered * 1.0,
     )
     first, spoken, turns = len(evidence) + len(evidence.examples), evidence.spoken, evidence.turns
-    links = [replace(spoken, pairs=spoken.pairs + np.array([0, first])), replace(turns, pairs=turns.pairs + first)]
+    # A mouth that cannot be seen to move fails all of its lines at once, so these links are not independent.
+    log_odds = np.where(spoken.log_odds < 0, spoken.log_odds * weights.still_mouth, spoken.log_odds)
+    spoken = replace(spoken, pairs=spoken.pairs + np.array([0, first]), log_odds=log_odds)
+    links = [spoken, replace(turns, pairs=turns.pairs + first)]
     return LineItems(rows, Links.joined(links), weights.link_weight, owners)
 
 
