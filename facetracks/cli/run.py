@@ -44,7 +44,9 @@ def run(path: Path, out: Path, config: Path | None, save_cast: Path | None, dry_
         print_pairings(library)
         raise SystemExit(1 if library.problems or not library.episodes else 0)
     with showing_progress() as progress:
-        result = facetracks.identify(path, out, settings=settings, progress=progress, **options)
+        result = facetracks.identify(
+            path, out, settings=settings, for_cast=bool(save_cast), progress=progress, **options
+        )
     print_summary(result)
     if save_cast:
         result.save_cast(save_cast)

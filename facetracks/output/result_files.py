@@ -32,7 +32,7 @@ def write_results(result: Result, store: Store | None = None) -> None:
     for episode in result.episodes:
         content = episode.record.video_info.features_key, episode.record.script_key, episode.splits, episode.renames
         paths = [episode.folder / name for name in _TABLES]
-        _refresh(store, paths, (*content, episode.tracks), partial(_write_tables, episode))
+        _refresh(store, paths, (*content, episode.tracks, episode.speakers), partial(_write_tables, episode))
     write_report(result, store)
 
 

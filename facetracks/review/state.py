@@ -48,13 +48,15 @@ def _described(action: list[Correction]) -> tuple[int, str, str]:
     tracks = "a track" if len(action) == 1 else f"{len(action)} tracks"
     what = {
         "name": f"Named {tracks} {first.name}",
+        "speaker": f"Gave a line to {first.name}",
         "not_face": f"Marked {tracks} as not a face",
         "split": f"Split {tracks}",
         "merge": f"Merged {first.old_name} into {first.name}"
         if first.into or not first.person
         else f"Renamed {first.old_name} to {first.name}",
     }[first.kind]
-    return first.action, what, f"{first.episode} at {clock(int(first.places[0][0]))}" if first.places else ""
+    when = first.places[0] if first.places else first.span
+    return first.action, what, f"{first.episode} at {clock(int(when[0]))}" if when else ""
 
 
 def boxes(features: EpisodeFeatures, number: int) -> dict[str, Any]:

@@ -38,7 +38,7 @@ def replay(
 
     filled: list[Correction] = []
     for correction in corrections:
-        if correction.kind == "name":
+        if correction.kind in ("name", "speaker"):
             person = known(correction.person or person_shown_as(correction.name, shown) or correction.name)
             correction = replace(correction, person=person, speaks=correction.speaks or person in speaking)
         elif correction.kind == "merge" and filled and _is_same_merge(filled[-1], correction):

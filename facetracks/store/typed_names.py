@@ -15,7 +15,8 @@ MAX_NAME_LENGTH = 100
 def cast_names(show: ShowResult) -> set[str]:
     """Everybody who speaks or has a face."""
     speakers = (show.shown[name] for name in show.evidence.names.tolist())
-    return {*speakers, *(track.name for track in show.tracks.values())} - {UNKNOWN}
+    heard = (found.speaker for episode in show.episodes for found in episode.speakers.values())
+    return {*speakers, *heard, *(track.name for track in show.tracks.values())} - {UNKNOWN, ""}
 
 
 def spelled(show: ShowResult, typed: str, replacing: str = "") -> str:

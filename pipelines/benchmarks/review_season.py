@@ -17,6 +17,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from facetracks.core.features import EpisodeFeatures
+from facetracks.evidence.table import HeardLines
 from facetracks.naming.name_tracks import name_tracks
 from facetracks.output.result_files import write_report
 from facetracks.review.app import create_app
@@ -61,7 +62,13 @@ def simulate(source: Store, season: Store) -> None:
         video_info = replace(record.video_info, features_key=f"footage-{number}", digest=str(number))
         video_info = replace(video_info, duration=features.end * times)
         episode = replace(record.episode, name=f"Episode {number + 1:02}")
-        records.append(replace(record, episode=episode, video_info=video_info, script_key=f"script-{number}"))
+        record = replace(record, episode=episode, video_info=video_info, script_key=f"script-{number}")
+        if record.voices_key:
+            heard = source.required(source.load(record.voices_key, HeardLines))
+            turns = [replace(heard, number=heard.number + turn * len(speech)) for turn in range(times)]
+            season.save(f"voices-{number}", HeardLines.joined(turns))
+            record = replace(record, voices_key=f"voices-{number}")
+        records.append(record)
     replace(run, episodes=records).save(season)
 
 
@@ -74,7 +81,9 @@ def measure(out: Path) -> None:
         row = state["questions"][0][0]
         tracks = [[one["edition"], track[1]] for one in state["episodes"] for track in one["tracks"] if track[0] == row]
         start = time.perf_counter()
-        answer = client.post("/api/name", json={"show": state["name"], "tracks": tracks, "name": state["cast"][0]})
+        answer = client.post(
+            "/api/name", json={"show": state["name"], "tracks": tracks, "name": [*state["cast"], "Ada"][0]}
+        )
         seconds.append(time.perf_counter() - start)
         state = answer.get_json()["state"]
     result, start = session.result(), time.perf_counter()
