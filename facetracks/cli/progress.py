@@ -10,6 +10,7 @@ from facetracks.core.nouns import clock
 from facetracks.core.progress import Listener, Progress
 
 _LINE_SECONDS = 10
+_LONG_STAGES = ("downloading", "watching", "recognising")  # The time that these took is printed.
 
 
 def _status(news: Progress, elapsed: float) -> str:
@@ -35,7 +36,7 @@ def _lines() -> Iterator[Listener]:
         task, now = (news.subject, news.stage), time.monotonic()
         elapsed = now - began.setdefault(task, now)
         if news.finished:
-            if news.stage in ("watching", "downloading"):
+            if news.stage in _LONG_STAGES:
                 say(f"{news.subject}: {news.stage} took {clock(elapsed)}")
         elif task not in said or now - said[task] >= _LINE_SECONDS:
             said[task] = now
@@ -64,7 +65,7 @@ def _bars() -> Iterator[Listener]:
             bars.update(task, completed=news.done, total=news.total or None, status=_status(news, elapsed))
             if news.finished:
                 bars.remove_task(tasks.pop(key)[0])
-                if news.stage in ("watching", "downloading"):
+                if news.stage in _LONG_STAGES:
                     screen.print(f"{title} took {clock(elapsed)}", markup=False, highlight=False, emoji=False)
 
         yield listen

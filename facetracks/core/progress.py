@@ -8,8 +8,8 @@ from typing import Literal
 @dataclass(frozen=True)
 class Progress:
     subject: str  # An episode, a show or a network's file.
-    stage: Literal["downloading", "watching", "aligning", "naming", "writing"]
-    done: float = 0.0  # Seconds of video when watching, bytes when downloading.
+    stage: Literal["downloading", "watching", "recognising", "aligning", "naming", "writing"]
+    done: float = 0.0  # Seconds of video when watching or recognising, bytes when downloading.
     total: float = 0.0  # 0 where not known.
     finished: bool = False
 

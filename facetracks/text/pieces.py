@@ -61,7 +61,7 @@ def cut_cues(cues: list[Cue], cast: set[str]) -> list[Piece]:
             if match and match[0].strip() in tags:
                 tag, text = match[1], text[match.end() :]
                 opens = Break.DASH if len(pieces) > first else Break.CUE
-            for sentence in _sentences(text):
+            for sentence in sentences(text):
                 keys = [] if is_advert else match_keys(without_brackets(sentence))
                 pieces.append(Piece(number, sentence, keys, opens, tag))
                 opens = Break.SENTENCE if SENTENCE_END.search(sentence[-8:]) else Break.LINE
@@ -87,7 +87,7 @@ def _without_dash(line: str) -> str:
     return line[dash.end() :] if (dash := _DASH.match(line)) else line
 
 
-def _sentences(text: str) -> list[str]:
+def sentences(text: str) -> list[str]:
     masked = BRACKETED.sub(lambda note: "_" * len(note[0]), text)
     edges = [0, *(gap.end() for gap in _SENTENCE_GAP.finditer(masked)), len(text)]
     return [sentence for start, end in pairwise(edges) if (sentence := text[start:end].strip())]

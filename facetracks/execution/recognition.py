@@ -1,0 +1,119 @@
+"""Recognise the speech of episodes in worker processes, and store their words."""
+
+import math
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from facetracks.core.errors import FacetracksError, InputError, OutputError, log
+from facetracks.core.nouns import Episode
+from facetracks.core.progress import Listener, Progress
+from facetracks.execution.context import RunContext, Show
+from facetracks.execution.jobs import JobConfig
+from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
+from facetracks.networks.downloads import find_networks
+from facetracks.networks.recogniser import RECOGNISER
+from facetracks.store.record import VideoInfo
+from facetracks.store.stages import Store, stage_key
+
+
+def recognise_speech(videos: Show, context: RunContext) -> tuple[dict[Episode, str], dict[Episode, str]]:
+    """By episode: the key of its stored words, and a warning for the first that lacks the recogniser.
+
+    An episode has no key if there is no voice to hear, or nothing to hear it with.
+    """
+    store, settings, warnings = context.store, context.settings.vision, {}
+    if settings.front_end == "classic":
+        return {}, {}
+    keys = {episode: _key(info, settings.start, settings.end) for episode, info in videos}
+    waiting = [(episode, info) for episode, info in videos if not store.has(keys[episode]) and _has_voices(info, store)]
+    if waiting:
+        try:
+            models = find_networks(RECOGNISER, context.models, context.progress)
+        except FacetracksError as error:
+            log.info("The recogniser cannot be had", exc_info=error)
+            warnings[waiting[0][0]] = _missing_recogniser(error)
+        else:
+            _in_workers(waiting, replace(context.job_config(), models=models), context)
+    return {episode: key for episode, key in keys.items() if store.has(key)}, warnings
+
+
+def _key(video_info: VideoInfo, start: float, end: float | None) -> str:
+    return stage_key("words", video_info.digest, video_info.sound_stream, start, end)
+
+
+def _has_voices(video_info: VideoInfo, store: Store) -> bool:
+    from facetracks.sound import Sound  # Slow to import, and most runs recognise nothing.
+
+    if video_info.sound_stream is None:
+        return False
+    features = video_info.features(store)
+    return Sound(features.sound_mfcc, features.sound_voice).has_voices
+
+
+def _missing_recogniser(error: FacetracksError) -> str:
+    if isinstance(error, InputError):  # Of a file in the folder that the user named.
+        cause, remedy = f"{error.path} is missing or damaged", "`facetracks models --speech --models DIR` fetches it"
+    else:
+        cause, remedy = "its networks could not be downloaded", "`facetracks models --speech` tries again"
+    return f"Speech was not recognised, because {cause}; {remedy} (Whisper and Silero, 300 MB)"
+
+
+def _in_workers(videos: Show, config: JobConfig, context: RunContext) -> None:
+    count = min(len(videos), config.threads)
+    config = replace(config, threads=config.threads // count)
+    with _converted_whisper(config) as converted:
+
+        def start(worker: Worker, video: tuple[Episode, VideoInfo]) -> Future:
+            context.progress(Progress(video[0].name, "recognising"))
+            return worker.submit(_recognise_episode, *video, config, converted, report_progress)
+
+        with closing(map_in_workers(start, videos, count, context.progress)) as finished:
+            for (episode, _), future in finished:
+                if isinstance(problem := result_or_problem(future.result, episode.video), InputError):
+                    context.problems.append(problem)
+                context.progress(Progress(episode.name, "recognising", finished=True))
+
+
+@contextmanager
+def _converted_whisper(config: JobConfig) -> Iterator[Path]:
+    """Converting takes two seconds, so each run does it under OUT, and the folder of networks is only ever read."""
+    folder = Store(config.out).folder / "whisper"
+    try:
+        with closing(Worker()) as worker:
+            worker.call(_convert, config.models, folder)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _convert(models: Path, folder: Path) -> None:
+    from facetracks.networks.whisper_conversion import convert_whisper  # Only workers load CTranslate2.
+
+    try:
+        folder.mkdir(exist_ok=True)
+        convert_whisper(models, folder)
+    except OSError as error:
+        raise OutputError(f"Cannot write to {folder}: {error.strerror}") from error
+
+
+def _recognise_episode(
+    episode: Episode, video_info: VideoInfo, config: JobConfig, converted: Path, progress: Listener
+) -> None:
+    from facetracks.sound.recognition import recognise_video
+    from facetracks.sound.whisper import Whisper
+
+    start, end = config.settings.start, config.settings.end
+    seconds = min(end or math.inf, video_info.duration) - start
+
+    def report(time: float) -> None:
+        progress(Progress(episode.name, "recognising", time - start, max(time - start, seconds)))
+
+    assert config.models and video_info.sound_stream is not None
+    whisper = Whisper(config.models, converted, config.threads)
+    span = start, end or math.inf
+    words = recognise_video(episode.video, video_info.sound_stream, span, config.models, whisper, report)
+    Store(config.out).save_json(_key(video_info, start, end), words)
