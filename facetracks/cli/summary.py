@@ -57,6 +57,8 @@ def _notes_on_fit(record: "EpisodeRecord") -> list[str]:
     notes = [record.time_correction, "" if record.text_fit in MISFITS else record.misfit]
     if record.text_fit == "too little to tell":
         notes.append("too little to tell whether the subtitles fit the video; they are used all the same")
+    if record.recognised:
+        notes.append("its lines were recognised from the sound; some of their words will be wrong")
     if record.lips_miss_lines:
         notes.append("no lips are seen to say the lines, as in a dub or a dark scene; check the names")
     return [note for note in notes if note]

@@ -2,20 +2,33 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from heapq import nsmallest
 from itertools import islice
+from pathlib import Path
 
 from facetracks.core.errors import InputError, log
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Episode, Speech
 from facetracks.core.progress import Progress
 from facetracks.core.verdicts import MISFITS, Verdict
+from facetracks.core.words import Word
 from facetracks.execution.context import RunContext, Show
 from facetracks.execution.examples import Examples
+from facetracks.execution.recognition import recognise_speech
 from facetracks.store.record import EpisodeRecord, RunRecord, ShowRecord, VideoInfo, speech_to_json
 from facetracks.store.stages import content_digest, stage_key
-from facetracks.text import TranscriptMismatch, align, matched_share, read_subtitles, read_transcript, unify_speakers
+from facetracks.text import (
+    Subtitles,
+    TranscriptMismatch,
+    align,
+    matched_share,
+    read_subtitles,
+    read_transcript,
+    unify_speakers,
+)
 from facetracks.text.alignment import MIN_MATCHED_SHARE
+from facetracks.text.recognised import cues_of, lines_of, place_by_words
 
 _MAX_OTHER_VIDEOS = 50  # How many other episodes a refused transcript is tried on.
 _NEIGHBOURS_TRIED = 3  # Texts that fit nowhere are tried on this many videos on each side, and as many of like length.
@@ -33,18 +46,29 @@ class AlignedText:
     text_fit: Verdict | None = None
     misfit: str = ""
     lips_miss_lines: bool = False
+    recognised: bool = False
 
 
 def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: RunContext) -> RunRecord:
     """Store every episode's script. An episode whose texts cannot be used gets an empty one."""
     run = RunRecord(context.settings, [], {}, context.problems)
     videos = [entry for show in shows.values() for entry in show]
+    log.info("Aligning the texts of %d episodes", len(videos))
+    aligned = {episode: _aligned(episode, info, show, context) for show in shows.values() for episode, info in show}
+    untimed = [(episode, info) for episode, info in videos if not episode.subtitles or aligned[episode][1].refused]
+    words_keys, warnings = recognise_speech(untimed, context)
+    for episode, info in untimed:
+        if episode in words_keys:
+            aligned[episode] = _with_words(episode, info, *aligned[episode], words_keys[episode], context)
     for name, show in shows.items():
-        log.info("Aligning the texts of %s", name)
-        keys, texts = zip(*(_aligned(episode, info, show, context) for episode, info in show), strict=True)
+        keys, texts = zip(*(aligned[episode] for episode, _ in show), strict=True)
         script_keys, merges = _store_scripts(show, keys, texts, examples[name], context)
         run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges), tuple(context.notes[name]))
         for (episode, info), key, script_key, text in zip(show, keys, script_keys, texts, strict=True):
+            if cause := _missing_text(episode, key, text, show):
+                context.problems.append(InputError(episode.video, cause))
+            if episode in warnings:
+                text = replace(text, warnings=(*text.warnings, warnings[episode]))
             if text.refused and (other := _video_that_fits(key, text.refused, len(run.episodes), videos, context)):
                 text = replace(text, misfit=f"it fits {other}")
             if text.text_fit in MISFITS:
@@ -123,9 +147,53 @@ def _aligned(episode: Episode, video_info: VideoInfo, show: Show, context: RunCo
     except InputError as error:
         context.problems.append(_with_better_fit(error, episode, show))
         return "", text
-    if cause := _missing_text(episode, text, show):
-        context.problems.append(InputError(episode.video, cause))
     return key, text
+
+
+def _with_words(
+    episode: Episode, video_info: VideoInfo, key: str, text: AlignedText, words_key: str, context: RunContext
+) -> tuple[str, AlignedText]:
+    """As `_aligned`, with the help of recognised words. If the transcript is of no use, their lines stand alone."""
+
+    def compute(transcript: Path | None) -> AlignedText:
+        from facetracks.evidence.weak_labels import lips_miss_the_lines
+
+        words = context.store.required(context.store.load_json(words_key, list[Word]))
+        heard = _placed_by_words(text, words) if text.refused else _recognised_text(episode, words, transcript)
+        return replace(heard, lips_miss_lines=lips_miss_the_lines(video_info.features(context.store), heard.speech))
+
+    def stored(transcript: Path | None) -> tuple[str, AlignedText]:
+        inputs = (
+            video_info.features_key,
+            words_key,
+            episode.video,
+            transcript,
+            transcript and content_digest(transcript),
+        )
+        new_key = stage_key("aligned", key, *inputs)
+        return new_key, context.store.remember_json(new_key, partial(compute, transcript), AlignedText)
+
+    try:
+        return stored(episode.transcript)
+    except InputError as error:
+        context.problems.append(error)
+        return stored(None)
+
+
+def _recognised_text(episode: Episode, words: list[Word], transcript: Path | None) -> AlignedText:
+    if not (transcript and (cues := cues_of(words))):
+        return AlignedText(speech := lines_of(words), recognised=bool(speech))
+    alignment = align(Subtitles(episode.video, cues), read_transcript(transcript))
+    warnings = tuple(alignment.warnings)
+    return AlignedText(alignment.speech, matched_share=alignment.matched_share, warnings=warnings, recognised=True)
+
+
+def _placed_by_words(text: AlignedText, words: list[Word]) -> AlignedText:
+    """Subtitles whose words are not said either stay refused, and the recognised lines take their place."""
+    if not (placed := place_by_words(text.refused, words)):
+        return replace(text, speech=(speech := lines_of(words)), recognised=bool(speech))
+    correction = f"subtitles placed by their words: {len(placed)} of their {len(text.refused)} lines are in the video"
+    return replace(text, speech=placed, refused=[], time_correction=correction, text_fit="corrected", misfit="")
 
 
 def _store_scripts(
@@ -147,11 +215,12 @@ def _store_scripts(
     return stored
 
 
-def _missing_text(episode: Episode, text: AlignedText, show: Show) -> str | None:
+def _missing_text(episode: Episode, key: str, text: AlignedText, show: Show) -> str | None:
     """Notices one text without the other, where the user evidently meant to give both."""
-    if episode.transcript and not episode.subtitles:
+    if episode.transcript and not episode.subtitles and not text.recognised:
         return f"has no subtitles, without which {episode.transcript.name} cannot be timed"
-    lacks_transcript = episode.subtitles and not episode.transcript and any(other.transcript for other, _ in show)
+    has_usable_subtitles = episode.subtitles and key
+    lacks_transcript = has_usable_subtitles and not episode.transcript and any(other.transcript for other, _ in show)
     if lacks_transcript and not any(line.speaker for line in text.speech + text.refused):
         return "has no transcript, and its subtitles name no speakers"
     return None

@@ -59,6 +59,7 @@ class EpisodeRecord:
     text_fit: Verdict | None = None  # None without usable subtitles, and in the results of format 1.
     misfit: str = ""  # What does not fit the video, and the likely cause.
     lips_miss_lines: bool = False  # The speaking network finds nobody saying the lines, as in some dubs.
+    recognised: bool = False  # The lines were recognised from the sound, and come from no subtitles.
 
     def speech(self, store: Store) -> list[Speech]:
         return [Speech(*row) for row in store.required(store.load_json(self.script_key))]

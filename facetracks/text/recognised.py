@@ -32,6 +32,11 @@ def cues_of(words: Sequence[Word]) -> list[Cue]:
     return [cue for cue in cues if match_keys(cue.text)]
 
 
+def lines_of(words: Sequence[Word]) -> list[Speech]:
+    """With no speaker."""
+    return [Speech(cue.start, cue.end, "", cue.text, "none") for cue in cues_of(words)]
+
+
 def _short_enough(line: list[Word]) -> list[list[Word]]:
     """Whisper sometimes leaves out all punctuation. A long line is cut at its longest pause, away from its ends."""
     if len(line) == 1 or line[-1].end - line[0].start <= LONGEST_LINE_SECONDS:
