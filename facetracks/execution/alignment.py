@@ -18,17 +18,10 @@ from facetracks.execution.examples import Examples
 from facetracks.execution.recognition import recognise_speech
 from facetracks.store.record import EpisodeRecord, RunRecord, ShowRecord, VideoInfo, speech_to_json
 from facetracks.store.stages import content_digest, stage_key
-from facetracks.text import (
-    Subtitles,
-    TranscriptMismatch,
-    align,
-    matched_share,
-    read_subtitles,
-    read_transcript,
-    unify_speakers,
-)
+from facetracks.text import TranscriptMismatch, align, matched_share, read_subtitles, read_transcript, unify_speakers
 from facetracks.text.alignment import MIN_MATCHED_SHARE
 from facetracks.text.recognised import cues_of, lines_of, place_by_words
+from facetracks.text.subtitles import Subtitles
 
 _MAX_OTHER_VIDEOS = 50  # How many other episodes a refused transcript is tried on.
 _NEIGHBOURS_TRIED = 3  # Texts that fit nowhere are tried on this many videos on each side, and as many of like length.

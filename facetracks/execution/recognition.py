@@ -2,10 +2,11 @@
 
 import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError, OutputError, log
@@ -15,7 +16,7 @@ from facetracks.execution.context import RunContext, Show
 from facetracks.execution.jobs import JobConfig
 from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
 from facetracks.networks.downloads import find_networks
-from facetracks.networks.recogniser import RECOGNISER
+from facetracks.networks.recogniser import RECOGNISER, WHISPER_FOLDER
 from facetracks.store.record import VideoInfo
 from facetracks.store.stages import Store, stage_key
 
@@ -28,7 +29,8 @@ def recognise_speech(videos: Show, context: RunContext) -> tuple[dict[Episode, s
     store, settings, warnings = context.store, context.settings.vision, {}
     if settings.front_end == "classic":
         return {}, {}
-    keys = {episode: _key(info, settings.start, settings.end) for episode, info in videos}
+    span = settings.start, settings.end
+    keys = {episode: stage_key("words", info.digest, info.sound_stream, span) for episode, info in videos}
     waiting = [(episode, info) for episode, info in videos if not store.has(keys[episode]) and _has_voices(info, store)]
     if waiting:
         try:
@@ -37,12 +39,8 @@ def recognise_speech(videos: Show, context: RunContext) -> tuple[dict[Episode, s
             log.info("The recogniser cannot be had", exc_info=error)
             warnings[waiting[0][0]] = _missing_recogniser(error)
         else:
-            _in_workers(waiting, replace(context.job_config(), models=models), context)
+            _in_workers(waiting, keys, replace(context.job_config(), models=models), context)
     return {episode: key for episode, key in keys.items() if store.has(key)}, warnings
-
-
-def _key(video_info: VideoInfo, start: float, end: float | None) -> str:
-    return stage_key("words", video_info.digest, video_info.sound_stream, start, end)
 
 
 def _has_voices(video_info: VideoInfo, store: Store) -> bool:
@@ -62,32 +60,31 @@ def _missing_recogniser(error: FacetracksError) -> str:
     return f"Speech was not recognised, because {cause}; {remedy} (Whisper and Silero, 300 MB)"
 
 
-def _in_workers(videos: Show, config: JobConfig, context: RunContext) -> None:
+def _in_workers(videos: Show, keys: dict[Episode, str], config: JobConfig, context: RunContext) -> None:
+    """Converting Whisper takes two seconds. Each run does it under OUT, so that the networks' folder is only read."""
     count = min(len(videos), config.threads)
-    config = replace(config, threads=config.threads // count)
-    with _converted_whisper(config) as converted:
+    config, converted = replace(config, threads=config.threads // count), context.store.folder / "whisper"
 
-        def start(worker: Worker, video: tuple[Episode, VideoInfo]) -> Future:
-            context.progress(Progress(video[0].name, "recognising"))
-            return worker.submit(_recognise_episode, *video, config, converted, report_progress)
+    def succeeds(get_result: Callable[[], None], path: Path) -> bool:
+        if isinstance(problem := result_or_problem(get_result, path), InputError):
+            context.problems.append(problem)
+        return not problem
 
-        with closing(map_in_workers(start, videos, count, context.progress)) as finished:
-            for (episode, _), future in finished:
-                if isinstance(problem := result_or_problem(future.result, episode.video), InputError):
-                    context.problems.append(problem)
-                context.progress(Progress(episode.name, "recognising", finished=True))
+    def start(worker: Worker, video: tuple[Episode, VideoInfo]) -> Future:
+        context.progress(Progress(video[0].name, "recognising"))
+        return worker.submit(_recognise_episode, *video, keys[video[0]], config, converted, report_progress)
 
-
-@contextmanager
-def _converted_whisper(config: JobConfig) -> Iterator[Path]:
-    """Converting takes two seconds, so each run does it under OUT, and the folder of networks is only ever read."""
-    folder = Store(config.out).folder / "whisper"
+    assert config.models
     try:
         with closing(Worker()) as worker:
-            worker.call(_convert, config.models, folder)
-        yield folder
+            if not succeeds(partial(worker.call, _convert, config.models, converted), config.models / WHISPER_FOLDER):
+                return
+        with closing(map_in_workers(start, videos, count, context.progress)) as finished:
+            for (episode, _), future in finished:
+                succeeds(future.result, episode.video)
+                context.progress(Progress(episode.name, "recognising", finished=True))
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(converted, ignore_errors=True)
 
 
 def _convert(models: Path, folder: Path) -> None:
@@ -101,7 +98,7 @@ def _convert(models: Path, folder: Path) -> None:
 
 
 def _recognise_episode(
-    episode: Episode, video_info: VideoInfo, config: JobConfig, converted: Path, progress: Listener
+    episode: Episode, video_info: VideoInfo, key: str, config: JobConfig, converted: Path, progress: Listener
 ) -> None:
     from facetracks.sound.recognition import recognise_video
     from facetracks.sound.whisper import Whisper
@@ -116,4 +113,4 @@ def _recognise_episode(
     whisper = Whisper(config.models, converted, config.threads)
     span = start, end or math.inf
     words = recognise_video(episode.video, video_info.sound_stream, span, config.models, whisper, report)
-    Store(config.out).save_json(_key(video_info, start, end), words)
+    Store(config.out).save_json(key, words)

@@ -16,6 +16,7 @@ FRAME_SAMPLES = 512
 FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 SPEECH_PROBABILITY = 0.3  # Lower keeps more whispers and shouts, and more music, over which Whisper invents words.
 _CONTEXT_SAMPLES = 64
+_SHORTEST_SPEECH_FRAMES = 5  # Anything briefer is a grunt or a knock, onto which Whisper would time the next word.
 _MARGIN_FRAMES = 8  # Kept on either side of speech, for soft consonants and so that a pause is still heard as one.
 
 
@@ -45,10 +46,11 @@ class Silero:
 
 def near_speech(frames: Iterable[Frame]) -> Iterator[Frame]:
     """The frames of speech, and a margin around them."""
-    before: deque[Frame] = deque(maxlen=_MARGIN_FRAMES)
-    margin_left = 0
+    before: deque[Frame] = deque(maxlen=_MARGIN_FRAMES + _SHORTEST_SPEECH_FRAMES - 1)
+    margin_left = speech_frames = 0
     for frame in frames:
-        if frame.speech >= SPEECH_PROBABILITY:
+        speech_frames = speech_frames + 1 if frame.speech >= SPEECH_PROBABILITY else 0
+        if speech_frames >= _SHORTEST_SPEECH_FRAMES:
             yield from (*before, frame)
             before.clear()
             margin_left = _MARGIN_FRAMES

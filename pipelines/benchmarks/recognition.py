@@ -67,9 +67,9 @@ def main(data: Path, models: Path, cores: int) -> None:
         for video in sorted(data.glob("drama/*.mp4"))
     }
     with tempfile.TemporaryDirectory() as name:
-        folder, first = Path(name), next(iter(videos))
-        repeat_sound(first, folder / "repeated.mp4")
-        videos[folder / "repeated.mp4"] = " ".join([videos[first]] * REPEATS)
+        folder, last = Path(name), max(videos)
+        repeat_sound(last, folder / "repeated.mp4")
+        videos[folder / "repeated.mp4"] = " ".join([videos[last]] * REPEATS)
         with closing(Worker()) as worker:
             print(worker.call(convert, models, folder))
         for video, said in videos.items():
