@@ -118,9 +118,10 @@ def _download(network: NetworkFile, folder: Path, progress: Listener) -> None:
     pooch.get_logger().setLevel("ERROR")
     cause = ""
     for source in network.sources:
+        address = f"{source}/{Path(network.name).name}"  # A name may begin with a folder of its own.
         downloader = pooch.HTTPDownloader(_Bar(network.name, progress), timeout=(_CONNECT_SECONDS, _STALL_SECONDS))
         try:
-            pooch.retrieve(f"{source}/{network.name}", network.sha256, network.name, folder, downloader=downloader)
+            pooch.retrieve(address, network.sha256, network.name, folder, downloader=downloader)
         except ValueError:
             cause = "what arrived has the wrong checksum"
         except OSError as error:
