@@ -60,6 +60,7 @@ class EpisodeRecord:
     misfit: str = ""  # What does not fit the video, and the likely cause.
     lips_miss_lines: bool = False  # The speaking network finds nobody saying the lines, as in some dubs.
     voices_key: str = ""  # Empty if no voices were described.
+    recognised: bool = False  # The lines were recognised from the sound, and come from no subtitles.
 
     def speech(self, store: Store) -> list[Speech]:
         return [Speech(*row) for row in store.required(store.load_json(self.script_key))]

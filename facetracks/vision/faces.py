@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from facetracks.vision.picture import Picture
-
-if TYPE_CHECKING:
-    from facetracks.vision.joining import RawTrack
 
 ALIGNED_PIXELS = 112
 # Eyes, nose and mouth corners in an aligned face.
@@ -93,7 +90,7 @@ class FrontEnd(Protocol):
     def may_be_face(self, scores: list[float]) -> bool:
         """Whether a track with these detection scores is worth describing."""
 
-    def judge(self, tracks: list["RawTrack"]) -> list["RawTrack"]:
+    def judge(self, tracks: list[Any]) -> list[Any]:
         """The tracks that show a person, each with its `face_probability`."""
 
 

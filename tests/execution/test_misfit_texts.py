@@ -17,11 +17,11 @@ def scenes(data, tmp_path_factory):
     return facetracks.identify(root / "in", root / "out", models=data / "models")
 
 
-def test_the_dark_dub_is_noticed_and_named(scenes):
+def test_the_dark_dub_is_noticed_and_named(data, scenes):
     dock = scenes.episodes[0]
     assert (dock.record.text_fit, dock.record.lips_miss_lines) == ("in time", True)
-    lead, other = dock.speech[0].speaker, dock.speech[1].speaker
-    assert dock.screen_time()[lead] > 2 * dock.screen_time()[other] > 10
+    figures = facetracks.evaluate(scenes.out, data / "scenes-truth/dock.truth.csv", save=False).figures
+    assert figures["cast_time_named"] > 85 and figures["name_precision"] > 98
 
 
 def test_the_excerpt_is_placed_around_its_cut(scenes):
