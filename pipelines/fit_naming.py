@@ -17,13 +17,13 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from fitting import NOT_A_FACE, KnownShow, known_shows
+from fitting import KnownShow, known_shows
 from narrator_case import with_narrator
 from threadpoolctl import threadpool_limits
 
 from facetracks.analysis.ablation import LABELLED_ONLY, corrupt_labels, variant
 from facetracks.core.features import EpisodeFeatures
-from facetracks.core.nouns import UNKNOWN
+from facetracks.core.nouns import NOT_A_FACE, UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.gather import gather_evidence
 from facetracks.evidence.table import Evidence

@@ -8,11 +8,11 @@ import numpy as np
 import facetracks
 from facetracks.analysis.ablation import AblationInput, TruthScorer
 from facetracks.analysis.truth import MISSED, pair_truth
+from facetracks.core.nouns import NOT_A_FACE
 from facetracks.store.results import ShowResult
 from facetracks.text.names import name_key
 
 TRUTH_FOLDERS = {"drama": "truth", "sitcom": "truth", "scenes": "scenes-truth"}
-NOT_A_FACE = "not a face"
 
 
 @dataclass(frozen=True)

@@ -89,8 +89,11 @@ class AblationInput:
     def name(self, settings: NamingSettings) -> Naming:
         if settings not in self._named:
             people, not_faces = self.people(settings), np.flatnonzero(~self.is_face).tolist()
+            # Names from the dialogue go by the numbers of the run's own clusters.
+            is_own = np.array_equal(people.cluster, self.show.people.cluster)
+            called = [one for one in self.show.called if one.accepted and is_own]
             with threadpool_limits(1):
-                naming = name_tracks(self.evidence, settings, self.answers, not_faces, people=people)
+                naming = name_tracks(self.evidence, settings, self.answers, not_faces, called=called, people=people)
             self._named[settings] = naming.shown_as(self.show.shown)
         return self._named[settings]
 
@@ -123,13 +126,13 @@ class TruthScorer:
         return cls(people, Samples.joined(parts) if parts else None, np.concatenate(rows))
 
     def __len__(self) -> int:
-        return len(self.samples.track_person) if self.samples else 0
+        return len(self.samples.faces.track_person) if self.samples else 0
 
     def right(self, names: np.ndarray, *, cast_only: bool = False) -> np.ndarray:
         """For each truth track, or for those of the cast that were found."""
         if not self.samples:
             return np.zeros(0, bool)
-        scored = replace(self.samples, answer=np.append(self.people.numbers(names.tolist()), STRANGER)[self.row])
+        scored = replace(self.samples, answer=np.append(self.people.numbers(names.tolist()), STRANGER)[self.row]).faces
         counted = (scored.track_person != STRANGER) & ~np.isnan(scored.track_confidence) if cast_only else slice(None)
         return (scored.track_answer == scored.track_person)[counted]
 

@@ -9,10 +9,13 @@ from math import sqrt
 import numpy as np
 
 from facetracks.analysis.truth import MISSED, NamedBoxes, PersonNumbers, match_samples
+from facetracks.core.nouns import NOT_A_FACE
+from facetracks.text.names import name_key
 
 STRANGER = PersonNumbers.STRANGER
 CONFIDENCE_EDGES = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0)  # Narrow near 1, where most answers are.
 WITHHOLDING_THRESHOLDS = (0.0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+SURE = 0.9
 _Z_95 = 1.959964
 
 
@@ -105,13 +108,15 @@ class Samples:
     person: np.ndarray
     answer: np.ndarray  # STRANGER where no box matches.
     confidence: np.ndarray
+    is_face: np.ndarray  # False where the truth says `not a face`.
 
     @classmethod
     def compare(cls, truth: NamedBoxes, faces: NamedBoxes, people: PersonNumbers) -> "Samples":
         rows = match_samples(truth, faces.time, faces.box)
         person, answers = people.numbers(truth.names)[truth.name], people.numbers(faces.names)[faces.name]
         found_track, answer = np.append(faces.track, MISSED)[rows], np.append(answers, STRANGER)[rows]
-        return cls(truth.track, found_track, person, answer, np.append(faces.confidence, 0)[rows])
+        is_face = np.array([name_key(name) != name_key(NOT_A_FACE) for name in truth.names], bool)[truth.name]
+        return cls(truth.track, found_track, person, answer, np.append(faces.confidence, 0)[rows], is_face)
 
     @classmethod
     def joined(cls, parts: Sequence["Samples"]) -> "Samples":
@@ -120,6 +125,10 @@ class Samples:
             offsets = np.cumsum([0, *(numbers.max() + 1 for numbers in columns[name])])
             columns[name] = [np.where(n == MISSED, n, n + k) for n, k in zip(columns[name], offsets, strict=False)]
         return cls(**{name: np.concatenate(values) for name, values in columns.items()})
+
+    @cached_property
+    def faces(self) -> "Samples":
+        return Samples(*(getattr(self, field.name)[self.is_face] for field in fields(self)))
 
     @cached_property
     def found(self) -> np.ndarray:
@@ -146,6 +155,15 @@ class Samples:
         return (totals / np.where(counts, counts, np.nan)).round(9)  # Equal confidences must stay equal.
 
     def figures(self) -> dict[str, float]:
+        """Things count only where they have a box, and against a name that they are given."""
+        named, right = self.answer != STRANGER, self.person == self.answer
+        return self.faces._face_figures() | {
+            "name_precision": share(right[named]),
+            "wrong_when_sure": share(~right[named & (self.confidence >= SURE)]),
+            "false_faces": share(~self.is_face[self.found]),
+        }
+
+    def _face_figures(self) -> dict[str, float]:
         found, cast, right = self.found, self.person != STRANGER, self.person == self.answer
         right_track, cast_track = self.track_person == self.track_answer, self.track_person != STRANGER
         piece, person = self.found_track[found], self.person[found]
@@ -154,7 +172,6 @@ class Samples:
         return {
             "tracks": len(right_track),
             "track_accuracy": share(right_track),
-            "name_precision": share(right[self.answer != STRANGER]),
             "cast_time_found": share(found[cast]),
             "cast_time_named": share(right[cast]),
             "unknown_time_found": share(found[~cast]),

@@ -10,7 +10,7 @@ from facetracks.core.nouns import clock
 from facetracks.core.progress import Listener, Progress
 
 _LINE_SECONDS = 10
-_LONG_STAGES = ("downloading", "watching", "recognising")  # The time that these took is printed.
+_LONG_STAGES = ("downloading", "watching", "recognising", "listening")  # The time that these took is printed.
 
 
 def _status(news: Progress, elapsed: float) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 UNKNOWN = "unknown"
+NOT_A_FACE = "not a face"  # In truth files and ELAN documents.
 
 # Only a "character" line can name a face: "voice" is a character heard but not seen (voice-over, off screen),
 # "generic" is Man or Nurse 2, "group" is All or two names at once, and "none" has no known speaker.

@@ -26,6 +26,7 @@ class Source(IntEnum):
     ATTIRE = 7
     TURN = 8  # How one line follows on another.
     VOICE = 9  # The face's lines sound like the character's.
+    DIALOGUE = 10  # Its owner is called by that name.
 
 
 def face_traits(length: np.ndarray, quality: np.ndarray, turn: np.ndarray, height: np.ndarray) -> np.ndarray:

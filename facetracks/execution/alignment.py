@@ -18,7 +18,15 @@ from facetracks.execution.examples import Examples
 from facetracks.execution.recognition import recognise_speech
 from facetracks.store.record import EpisodeRecord, RunRecord, ShowRecord, VideoInfo, speech_to_json
 from facetracks.store.stages import content_digest, stage_key
-from facetracks.text import TranscriptMismatch, align, matched_share, read_subtitles, read_transcript, unify_speakers
+from facetracks.text import (
+    CastList,
+    TranscriptMismatch,
+    align,
+    matched_share,
+    read_subtitles,
+    read_transcript,
+    unify_speakers,
+)
 from facetracks.text.alignment import MIN_MATCHED_SHARE
 from facetracks.text.recognised import cues_of, lines_of, place_by_words
 from facetracks.text.subtitles import Subtitles
@@ -56,7 +64,9 @@ def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: 
     for name, show in shows.items():
         keys, texts = zip(*(aligned[episode] for episode, _ in show), strict=True)
         script_keys, merges = _store_scripts(show, keys, texts, examples[name], context)
-        run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges), tuple(context.notes[name]))
+        cast_list = context.cast_lists.get(show[0][0].cast_list, CastList())
+        listed = cast_list.names, tuple(sorted(cast_list.ignored))
+        run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges), tuple(context.notes[name]), *listed)
         for (episode, info), key, script_key, text in zip(show, keys, script_keys, texts, strict=True):
             if cause := _missing_text(episode, key, text, show):
                 context.problems.append(InputError(episode.video, cause))

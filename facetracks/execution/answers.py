@@ -26,9 +26,15 @@ class Answers:
 
 
 def find_answers(
-    store: Store, records: Sequence[EpisodeRecord], corrections: list[Correction], evidence: Evidence, people: People
+    store: Store,
+    records: Sequence[EpisodeRecord],
+    corrections: list[Correction],
+    evidence: Evidence,
+    people: People,
+    called: Sequence[str],
 ) -> Answers:
-    speakers = evidence.names.tolist()
+    """`called` are the names that come from the dialogue."""
+    speakers = [*evidence.names.tolist(), *called]
     if not corrections:
         return Answers({name: name for name in speakers}, [0] * len(records))
     from facetracks.store.identities import replay  # Slow to import.

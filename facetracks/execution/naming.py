@@ -15,20 +15,22 @@ from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.evidence.table import Evidence, HeardLines
 from facetracks.execution.answers import Answers, find_answers
-from facetracks.naming.outcome import Naming, People
+from facetracks.execution.dialogue import called_names
+from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction, Corrections
 from facetracks.store.placement import split_tracks
 from facetracks.store.record import EpisodeRecord, RunRecord
 from facetracks.store.results import Attribution, EpisodeResult, Result, ShowResult
 from facetracks.store.stages import Store, fingerprint, stage_key
+from facetracks.text import CastList
 
 
 def load(out: Path | str) -> Result:
     """The result of the last run into `out`, with all corrections made since. It needs neither videos nor networks."""
     store = Store(out)
     result = name_run(store, RunRecord.load(store))
-    store.tidy(["people", "naming", "answers"])
+    store.tidy(["people", "called", "naming", "answers"])
     return result
 
 
@@ -42,9 +44,9 @@ def name_run(store: Store, run: RunRecord, progress: Listener = ignore) -> Resul
 def _name_show(
     store: Store, run: RunRecord, name: str, corrections: list[Correction], progress: Listener
 ) -> tuple[ShowResult, str]:
-    records, settings = [record for record in run.episodes if record.episode.show == name], run.settings.naming
+    records, settings = [one for one in run.episodes if one.episode.show == name], run.settings.naming
     corrections = [one for one in corrections if any(map(one.concerns, records))]
-    splits = [tuple(one for one in corrections if one.kind == "split" and one.concerns(record)) for record in records]
+    splits = [tuple(one for one in corrections if one.kind == "split" and one.concerns(part)) for part in records]
     evidence, evidence_key = _evidence(store, records, splits, run.shows[name].example_keys)
 
     def find() -> People:
@@ -56,36 +58,58 @@ def _name_show(
             people = find_people(evidence, settings)
             return replace(people, voices=find_voices(evidence, people))
 
-    def fit() -> Naming:
-        from facetracks.naming.name_tracks import name_tracks
-
-        progress(Progress(name, "naming"))
-        with threadpool_limits(1):
-            naming = name_tracks(
-                evidence, settings, answers.person, answers.not_faces, line_answers=said, people=people
-            )
-        progress(Progress(name, "naming", finished=True))
-        return naming
-
     people = store.remember(stage_key("people", evidence_key, settings), People, find)
-    answers = find_answers(store, records, corrections, evidence, people)
     lines = list(zip(evidence.lines.episode.tolist(), evidence.lines.number.tolist(), strict=True))
-    said = {row: answers.speaker[line] for row, line in enumerate(lines) if line in answers.speaker}
-    key = stage_key("naming", evidence_key, settings, answers.person, answers.not_faces, said)
-    naming = store.remember(key, Naming, fit).shown_as(answers.shown)
 
+    def named(answers: Answers, called: list[CalledName]) -> tuple[Naming, list[EpisodeResult], str]:
+        said = {row: answers.speaker[line] for row, line in enumerate(lines) if line in answers.speaker}
+
+        def fit() -> Naming:
+            from facetracks.naming.name_tracks import name_tracks
+
+            progress(Progress(name, "naming"))
+            with threadpool_limits(1):
+                given = answers.person, answers.not_faces
+                naming = name_tracks(evidence, settings, *given, line_answers=said, called=called, people=people)
+            progress(Progress(name, "naming", finished=True))
+            return naming
+
+        key = stage_key("naming", evidence_key, settings, answers.person, answers.not_faces, said, called)
+        naming = store.remember(key, Naming, fit).shown_as(answers.shown)
+        return naming, _episodes(store, records, splits, evidence, naming, answers), key
+
+    def find_called() -> list[CalledName]:
+        speech = [episode.speech for episode in named(Answers({}, [0] * len(records)), [])[1]]
+        return called_names(speech, CastList(record.cast_list, frozenset(record.ignored)), evidence.names.tolist())
+
+    record = run.shows[name]
+    called_key = stage_key("called", evidence_key, settings, record.cast_list, record.ignored)
+    called = store.remember_json(called_key, find_called, list[CalledName]) if people.voices else []
+    accepted = [one for one in called if one.accepted]
+    answers = find_answers(store, records, corrections, evidence, people, [one.name for one in accepted])
+    naming, episodes, key = named(answers, accepted)
+    notes = (*record.notes, *answers.notes)
+    show = ShowResult(
+        name, episodes, record.merges, notes, evidence, people, naming, answers.person, answers.shown, called
+    )
+    return show, fingerprint(key, answers.shown, notes, answers.speaker, called)
+
+
+def _episodes(
+    store: Store,
+    records: list[EpisodeRecord],
+    splits: list[tuple[Correction, ...]],
+    evidence: Evidence,
+    naming: Naming,
+    answers: Answers,
+) -> list[EpisodeResult]:
     renames = {person: shown for person, shown in answers.shown.items() if shown != person}
     tracks = _tracks(records, evidence, naming, set(answers.not_faces))
     speakers = _speakers(len(records), evidence, naming, answers)
-    episodes = [
-        EpisodeResult(
-            record, tracks[number], answers.unplaced[number], store, splits[number], renames, speakers[number]
-        )
-        for number, record in enumerate(records)
+    return [
+        EpisodeResult(record, tracks[k], answers.unplaced[k], store, splits[k], renames, speakers[k])
+        for k, record in enumerate(records)
     ]
-    merges, notes = run.shows[name].merges, (*run.shows[name].notes, *answers.notes)
-    show = ShowResult(name, episodes, merges, notes, evidence, people, naming, answers.person, answers.shown)
-    return show, fingerprint(key, renames, notes, answers.speaker)
 
 
 def _evidence(

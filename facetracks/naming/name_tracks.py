@@ -1,9 +1,10 @@
 """Name the tracks of one show. docs/method.md describes each step."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import logit
 
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
@@ -12,7 +13,7 @@ from facetracks.naming.answers import with_answers
 from facetracks.naming.decisions import calibrated, decide, unnamed_people
 from facetracks.naming.hints import NOBODY, ClusterNames
 from facetracks.naming.model import fit_model
-from facetracks.naming.outcome import Naming, People
+from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.naming.people import examples_of, find_people, most_seen, names_of, recurring_clusters
 from facetracks.naming.speakers import decide_speakers, line_items, said_by
 from facetracks.naming.voice_weights import VOICE_WEIGHTS, VoiceWeights
@@ -27,13 +28,17 @@ def name_tracks(
     not_faces: Collection[int] = (),
     *,
     line_answers: Mapping[int, str] | None = None,
+    called: Sequence[CalledName] = (),
     people: People | None = None,
     weights: Weights = WEIGHTS,
     voice_weights: VoiceWeights = VOICE_WEIGHTS,
 ) -> Naming:
-    """The user's answers, for tracks and lines, are final. `people` are those of `find_people`, if already known."""
+    """The user's answers, for tracks and lines, are final.
+
+    `called` are names that the dialogue gives to clusters. `people` are those of `find_people`, if already known.
+    """
     answers, line_answers = answers or {}, line_answers or {}
-    typed = [*answers.values(), *line_answers.values()]
+    typed = [*(one.name for one in called), *answers.values(), *line_answers.values()]
     names = list(dict.fromkeys([*evidence.names.tolist(), *(name for name in typed if name != UNKNOWN)]))
     if not len(evidence):
         return Naming.empty(np.array(names, str))
@@ -44,7 +49,10 @@ def name_tracks(
     people = people or find_people(evidence, settings, weights)
     voices = people.voices or find_voices(evidence, people, voice_weights)
     speakers = {line: numbers[name] for line, name in line_answers.items()}
-    matches = voice_hints(voices, said_by(evidence, speakers), voice_weights) if voices else None
+    cluster, named, sure = np.array([(c.cluster - 1, numbers[c.name], c.confidence) for c in called]).reshape(-1, 3).T
+    matches = Hints.of(Source.DIALOGUE, cluster, named, logit(sure.clip(max=0.999)) - weights.first_face)
+    if voices:
+        matches = Hints.joined([matches, voice_hints(voices, said_by(evidence, speakers), voice_weights)])
     gone = np.isin(np.arange(len(people.cluster)), list(not_faces))
     evidence = evidence.without(gone)
     people = replace(people, seed_weight=people.seed_weight * ~gone, hint_weight=people.hint_weight * ~gone)
@@ -53,7 +61,7 @@ def name_tracks(
         if not matches:
             return names_of(people, evidence, answered, person, len(names), settings, weights)
         found = names_of(*_with_matches(people, evidence, matches), answered, person, len(names), settings, weights)
-        return replace(found, hints=found.hints.where(found.hints.source != Source.VOICE))
+        return replace(found, hints=found.hints.where(found.hints.item < len(people.cluster)))
 
     people, cluster_names = with_answers(people, answered, person, name, weights)
     recurring = recurring_clusters(people, cluster_names, weights)
@@ -75,7 +83,7 @@ def name_tracks(
 
 
 def _with_matches(people: People, evidence: Evidence, matches: Hints) -> tuple[People, Evidence]:
-    """A match of voices is about a whole cluster, so each is put to `names_of` as a further item of that cluster."""
+    """A voice or a name in the dialogue is about a whole cluster, so each is put to `names_of` as a further item of it."""
     items = len(people.cluster) + np.arange(len(matches))
     cluster, weight = np.append(people.cluster, matches.item), np.pad(people.hint_weight, (0, len(matches)))
     hints = Hints.joined([evidence.hints, replace(matches, item=items)])

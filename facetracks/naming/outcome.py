@@ -47,6 +47,17 @@ class Speakers:
 
 
 @dataclass(frozen=True)
+class CalledName:
+    """What the dialogue calls a person whom no text names."""
+
+    cluster: int  # As `Track.cluster`.
+    name: str
+    confidence: float
+    accepted: bool  # Otherwise it is only a suggestion.
+    lines: list[tuple[int, int]]  # The strongest support, by episode and by line within its speech.
+
+
+@dataclass(frozen=True)
 class People:
     """A row for each item: the tracks, then the example faces."""
 

@@ -18,7 +18,7 @@ from facetracks.output.result_files import write_results
 from facetracks.store.results import EpisodeResult, Result
 from facetracks.store.stages import Store
 
-FORMAT = 1
+FORMAT = 2
 EVALUATION_FILE = "evaluation.json"
 RELIABILITY_PLOT = "reliability.png"
 
@@ -68,14 +68,14 @@ def evaluate(out: Path | str, truth: TruthPaths, *, save: bool = True) -> Evalua
         notes.append(f"{corrected} of the tracks were named by corrections, which inflates these figures")
 
     pooled = Samples.joined(list(parts.values()))
-    confusion = pooled.confusion(people)
+    confusion = pooled.faces.confusion(people)
     evaluation = Evaluation(
         figures=pooled.figures(),
         episodes={name: part.figures() for name, part in parts.items()},
         characters=confusion.characters(),
         confusion=confusion,
-        withholding=pooled.withholding(),
-        reliability=pooled.reliability(),
+        withholding=pooled.faces.withholding(),
+        reliability=pooled.faces.reliability(),
         corrected_tracks=corrected,
         notes=notes,
         result_key=result.key if result else None,

@@ -15,7 +15,7 @@ from facetracks.review.check import Check
 from facetracks.review.editions import Stale, TrackRef
 from facetracks.review.media import CLIP_SECONDS, Clips, playable_type, video_file
 from facetracks.review.session import Outcome, Session
-from facetracks.review.state import BOX_SECONDS, boxes, page_state
+from facetracks.review.state import BOX_SECONDS, boxes, lines_during, page_state
 from facetracks.review.writer import Writer
 from facetracks.store.stages import Store
 
@@ -82,7 +82,11 @@ def _add_pages(app: Flask, session: Session, writer: Writer) -> None:
                 raise Stale
             if not (track := session.editions.episode(edition).track(index)):
                 raise Stale
-            return {"version": session.version, "why": explain(show, [track.row])[0]}
+            return {
+                "version": session.version,
+                "why": explain(show, [track.row])[0],
+                "lines": lines_during(show, track),
+            }
 
 
 def _add_actions(app: Flask, session: Session, writer: Writer) -> None:

@@ -144,7 +144,13 @@ class Session:
 def _with_people(show: ShowResult, corrections: list[Correction]) -> list[Correction]:
     """Corrections that give only a name mean whoever had it then, which undoing a rename would hide."""
     own = [one for one in corrections if any(one.concerns(episode.record) for episode in show.episodes)]
-    filled = dict(zip(own, replay(own, show.evidence.names.tolist())[0], strict=True))
+    filled = dict(
+        zip(
+            own,
+            replay(own, [*show.evidence.names.tolist(), *(one.name for one in show.called if one.accepted)])[0],
+            strict=True,
+        )
+    )
     return [correction if correction.person else filled.get(correction, correction) for correction in corrections]
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from facetracks.analysis.questions import doubts, questions
 from facetracks.core.features import EpisodeFeatures
-from facetracks.core.nouns import clock
+from facetracks.core.labels import speaker_label
+from facetracks.core.nouns import Speech, Track, clock
 from facetracks.output.report.show_data import show_data
 from facetracks.review.editions import edition_of
 from facetracks.review.session import Session
@@ -16,6 +17,7 @@ from facetracks.store.results import ShowResult
 from facetracks.store.typed_names import cast_names
 
 BOX_SECONDS = 20
+_LINES_SHOWN = 12
 
 
 def page_state(session: Session, name: str | None) -> dict[str, Any]:
@@ -31,9 +33,32 @@ def page_state(session: Session, name: str | None) -> dict[str, Any]:
         "version": version,
         "shows": [other.name for other in shows],
         "everybody": sorted(cast_names(show), key=str.casefold),
+        "suggestions": _suggestions(show),
         "questions": questions(show),
         "doubts": doubts(show).round(3).tolist() if len(show.evidence) else [],
         "history": _history(show, corrections),
+    }
+
+
+def lines_during(show: ShowResult, track: Track) -> list[dict[str, Any]]:
+    speech = show.episode_of(track.row).speech
+    return [_line(line) for line in speech if line.start < track.end and track.start < line.end][:_LINES_SHOWN]
+
+
+def _line(line: Speech) -> dict[str, Any]:
+    return {"start": line.start, "end": line.end, "speaker": speaker_label(line), "text": line.text}
+
+
+def _suggestions(show: ShowResult) -> dict[int, dict[str, Any]]:
+    """By cluster: a name that the dialogue suggests, and the lines that support it."""
+    return {
+        one.cluster: {
+            "name": one.name,
+            "confidence": one.confidence,
+            "lines": [_line(show.episodes[episode].speech[line]) | {"episode": episode} for episode, line in one.lines],
+        }
+        for one in show.called
+        if not one.accepted
     }
 
 

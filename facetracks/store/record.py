@@ -71,6 +71,8 @@ class ShowRecord:
     example_keys: tuple[str, ...] = ()  # Faces from photos and saved casts.
     merges: tuple[str, ...] = ()  # The spellings of names that were made one, for people to read.
     notes: tuple[str, ...] = ()
+    cast_list: dict[str, str] = field(default_factory=dict)  # `CastList.names`, for names from the dialogue.
+    ignored: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from facetracks.core.nouns import UNKNOWN, Episode, Speech, Track
 from facetracks.core.settings import Settings
 from facetracks.core.spans import spans_by_name, total_seconds
 from facetracks.evidence.table import LOG_LENGTH, Evidence
-from facetracks.naming.outcome import Naming, People
+from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction
 from facetracks.store.placement import split_tracks
@@ -121,6 +121,7 @@ class ShowResult:
     naming: Naming = field(repr=False)
     answers: dict[int, str] = field(repr=False)  # By row: the person that the user named, or UNKNOWN.
     shown: dict[str, str] = field(repr=False)  # Each person's present name, by the one that they were first known by.
+    called: list[CalledName] = field(default_factory=list, repr=False)
 
     @cached_property
     def tracks(self) -> dict[int, Track]:

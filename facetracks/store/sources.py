@@ -27,6 +27,7 @@ STAGES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "evidence": _NAMING,
     "answers": _NAMING,
     "people": _NAMING,
+    "called": _NAMING,
     "naming": _NAMING,
     "written": (("output/result_files.py", "output/report", "__init__.py"), ()),
 }

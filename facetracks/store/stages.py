@@ -20,7 +20,7 @@ from facetracks.files.atomic import PARTIAL_PREFIX, replacing
 from facetracks.store.sources import source_digest
 
 # Stages that are quick to compute again, so that old results need not be kept.
-_CHEAP = ("examples", "aligned", "script", "evidence", "answers", "people", "naming", "written")
+_CHEAP = ("examples", "aligned", "script", "evidence", "answers", "people", "called", "naming", "written")
 _ABANDONED_SECONDS = 600  # A younger partial file may belong to a review or an export that is running.
 _UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 

@@ -38,6 +38,18 @@ def move_video(out, video):
     record.write_text(json.dumps(content))
 
 
+def test_a_lines_speaker_can_be_corrected(browser, out):
+    with serving(out) as address, tab(browser, address) as page:
+        entry(page, "Ada").click()
+        page.locator("#lines summary").click()
+        page.locator("#speaker-0").fill("bruno")
+        page.keyboard.press("Enter")
+        expect(page.locator("#status")).to_contain_text("Gave a line to Bruno")
+    assert [line.speaker for line in facetracks.load(out).episodes[0].speech if line.source == "correction"] == [
+        "Bruno"
+    ]
+
+
 def test_a_correction_spreads_and_outlives_the_server_and_a_run_with_other_settings(browser, out):
     name = "Zoë O'Neil"
     with serving(out) as address, tab(browser, address) as page:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError
-from facetracks.core.nouns import clock
+from facetracks.core.nouns import NOT_A_FACE, clock
 from facetracks.execution.naming import load
 from facetracks.output.exports.elan_edits import read_edits
 from facetracks.output.exports.sources import result_of
@@ -13,8 +13,6 @@ from facetracks.output.result_files import write_results
 from facetracks.store.corrections import Correction, Corrections
 from facetracks.store.results import Result
 from facetracks.store.typed_names import identity, spelled
-
-NOT_A_FACE = "not a face"
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,9 @@ def methods(result: Result) -> str:
     transcribed = sum(episode.record.matched_share is not None for episode in episodes)
     labelled = sum(bool(track.weak_label) for track in tracks)
     examples = sum(len(show.evidence.examples) for show in result.shows)
+    recognised = sum(episode.record.recognised for episode in episodes)
+    heard_lines = sum(int((show.naming.speakers.source != "").sum()) for show in result.shows)
+    called = sum(one.accepted for show in result.shows for one in show.called)
     corrected = sum(track.source == "correction" for track in tracks)
     sentences = [
         f"Faces in {counted(len(episodes), 'video')} were named with facetracks {__version__}, after Bäuml, Tapaswi "
@@ -39,6 +42,9 @@ def methods(result: Result) -> str:
         supplied and f"For {counted(supplied, 'video')} the boxes were supplied.",
         transcribed and f"For {counted(transcribed, 'video')}, subtitles were aligned with a transcript word by word.",
         labelled and f"Speaking faces were found by {speaking}; {counted(labelled, 'track')} took the name of a line.",
+        recognised and f"For {counted(recognised, 'video')}, the lines were recognised with Whisper.",
+        heard_lines and f"{counted(heard_lines, 'line')} got a speaker from faces and CAM++ voice descriptors.",
+        called and f"{counted(called, 'name')} came from what people are called in the dialogue.",
         examples and f"Photos or a saved cast gave {counted(examples, 'example face')}.",
         f"Tracks were compared with prototypes of the recurring people {metric}.",
         naming.max_iterations

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from facetracks.core.labels import speaker_label
 from facetracks.core.nouns import clock
 from facetracks.output.report.methods import counted, methods, versions
 from facetracks.output.report.sections import Sections
@@ -20,7 +21,12 @@ def templates_in(folder: Path) -> Environment:
     loader = FileSystemLoader(folder)
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    pages.filters |= {"clock": clock, "counted": counted, "base64": lambda data: base64.b64encode(data).decode()}
+    pages.filters |= {
+        "clock": clock,
+        "counted": counted,
+        "speaker_label": speaker_label,
+        "base64": lambda data: base64.b64encode(data).decode(),
+    }
     return pages
 
 

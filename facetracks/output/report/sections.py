@@ -64,6 +64,7 @@ class Sections:
         self.cast = [character for character in everybody if character.tracks]
         self.unseen = [character for character in everybody if not character.tracks]
         examples = set(show.naming.names[show.evidence.example_person].tolist())
+        examples |= {show.shown[one.name] for one in show.called if one.accepted}
         self.thin = [
             one for one in self.cast if one.labelled < _ENOUGH_LABELS and one.name not in examples | self.unnamed
         ]

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from facetracks.output.report import STUDY_FILES
 from facetracks.store.results import Result
 
-_FORMATS = {"evaluation": (1,), "constraints": (1, 2)}
+_FORMATS = {"evaluation": (1, 2), "constraints": (1, 2)}
 _PLOTS = {"evaluation": ("reliability.png",), "constraints": ("weights.png", "label-noise.png")}
 
 

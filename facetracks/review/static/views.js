@@ -50,6 +50,26 @@ function nameForm(id, placeholder, button, submit) {
   } }, input, el("button.button", {}, button));
 }
 
+function playable(episode, { start, end, text }) {
+  const onclick = () => player.seek(episode, start, { play: true, stopAt: end });
+  return el("button.line", { onclick, title: `Play from ${clock(start)}` }, `▶ “${text}”`);
+}
+
+function suggestion(found) {
+  return found && el("div.suggestion", {},
+    el("p", {}, `The dialogue suggests ${found.name}, at ${percent(found.confidence)}. `,
+      el("button.button", { onclick: () => nameTracks(page.listed, found.name) }, `Name all ${page.listed.length} ${found.name}`)),
+    found.lines.map((line) => playable(page.show.episodes[line.episode], line)));
+}
+
+function linesPanel(episode, lines) {
+  const save = ({ start, end }) => (name) => act("name_line", { edition: episode.edition, start, end, name });
+  return lines.length > 0 && el("details", { id: "lines" }, el("summary", {}, "Who says the lines during this track?"),
+    lines.map((line, place) => el("div.spoken", {},
+      el("b", {}, line.speaker || "No speaker"), playable(episode, line),
+      nameForm(`speaker-${place}`, "Another speaker…", "Set speaker", save(line)))));
+}
+
 function heading() {
   const { kind, value } = page.view, count = counted(page.listed.length, "track");
   const lead = (title, text) => [el("h2", {}, title), el("p.lead", {}, text)];
@@ -63,7 +83,8 @@ function heading() {
   }
   if (kind === "cluster") {
     return [lead(personLabel(value), `${count} that seem to show one person.`),
-      nameForm("name-all", "Who is this?", [`Name all ${page.listed.length} `, key("A")], (name) => nameTracks(page.listed, name))];
+      nameForm("name-all", "Who is this?", [`Name all ${page.listed.length} `, key("A")], (name) => nameTracks(page.listed, name)),
+      suggestion(page.show.suggestions[value])];
   }
   return lead("Unknown, seen once", `${count}, those that may be of the cast first.`);
 }
@@ -117,7 +138,7 @@ function drawInspector() {
   const { show, chosen } = page, [track] = chosen, several = chosen.length > 1;
   if (!track) return fill($("inspector"), el("p.soft", {}, "Choose a face to see it in the video and correct it."));
   const button = (text, shortcut, onclick, more) => el("button.button", { onclick, ...more }, text, " ", key(shortcut));
-  const why = el("div");
+  const why = el("div"), lines = el("div");
   fill($("inspector"),
     several ? el("h2", {}, `${chosen.length} tracks chosen`) : [whoPanel(show, track), viewStrip(track)],
     el("div.row", {},
@@ -128,10 +149,15 @@ function drawInspector() {
       !several && track.cluster && button(`Name all ${clusterTracks(track.cluster).length}`, "A", nameCluster)),
     el("div.row", {}, offeredNames().map((name, place) => button([show.dot(name), name], String(place + 1), () => nameTracks(chosen, name)))),
     nameForm("rename", "Another name…", ["Rename ", key("R")], (name) => nameTracks(chosen, name)),
+    lines,
     !several && el("details", { id: "reasons", open: isWide() }, el("summary", {}, "Why this name?"), why));
   if (several) return;
   ask(`/api/why/${track.episode.edition}/${track.index}`).then(
-    (answer) => answer.version === show.version && fill(why, whyPanel(show, track, answer.why, (other) => choose([other]))), () => {});
+    (answer) => {
+      if (answer.version !== show.version) return;
+      fill(why, whyPanel(show, track, answer.why, (other) => choose([other])));
+      fill(lines, linesPanel(track.episode, answer.lines));
+    }, () => {});
 }
 
 function drawChanges(changes) {
