@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 import facetracks
 from facetracks.cli import main
 from facetracks.networks.downloads import ALL_NETWORKS, CAMPPLUS
+from facetracks.review.session import Session
 from facetracks.store.cast import Cast
 
 SETTINGS = facetracks.Settings().changed(vision={"end": 30})
@@ -83,3 +85,24 @@ def test_a_cast_with_damaged_voices_is_refused(tmp_path, damage):
     assert Cast.read(tmp_path / "whole").voice_name.tolist() == ["Ada"]
     with pytest.raises(facetracks.InputError, match="is not a cast file"):
         Cast.read(tmp_path / "damaged")
+
+
+def test_people_who_answer_to_a_name_get_it_and_keep_it_through_a_rename(root, out, data, tmp_path):
+    """Each cue is given a call to whoever speaks next, by a name made up for them."""
+    said = facetracks.identify(data / "sitcom", out, models=data / "models").episodes[0]
+    leads = dict(zip(said.screen_time(), ("Margot", "Oswin", "Thea", "Ivo"), strict=False))
+    folder, cues = linked(tmp_path / "called", [data / "sitcom" / f"{EPISODE}.mp4"]), ["WEBVTT"]
+    for line, following in pairwise(said.speech):
+        call = f", {leads[following.speaker]}" if following.speaker in leads.keys() - {line.speaker} else ""
+        times = " --> ".join(f"{int(time // 60):02}:{time % 60:06.3f}" for time in (line.start, line.end))
+        cues.append(f"{times}\n{line.text.rstrip('.?!')}{call}.")
+    (folder / f"{EPISODE}.vtt").write_text("\n\n".join(cues), encoding="utf-8")
+    (show,) = facetracks.identify(folder, out, models=data / "models").shows
+    names = [(track.name, leads.get(true.name)) for track, true in zip(show.tracks.values(), said.tracks, strict=True)]
+    assert sum(given == true for given, true in names) >= 20
+    assert sum(given not in (true, "unknown") for given, true in names) <= 2
+
+    session, first = Session(out), next(iter(show.screen_time().keys() - {"unknown"}))
+    session.merge(show.name, first, "Quill")
+    assert session.show(show.name).screen_time()["Quill"] == show.screen_time()[first]
+    assert not session.show(show.name).notes

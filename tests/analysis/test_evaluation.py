@@ -50,6 +50,8 @@ def test_figures_worked_by_hand(tmp_path):
         "tracks": 6,
         "track_accuracy": 50.0,
         "name_precision": 50.0,
+        "wrong_when_sure": 50.0,
+        "false_faces": 0.0,
         "cast_time_found": 100.0,
         "cast_time_named": 50.0,
         "unknown_time_found": 50.0,
@@ -71,6 +73,14 @@ def test_figures_worked_by_hand(tmp_path):
     ]
     assert [step.named for step in evaluation.withholding] == [4, 4, 3, 3, 2, 1, 1]
     assert not (tmp_path / "out" / "evaluation.json").exists()
+
+
+def test_things_count_as_false_faces_and_wrong_names_and_as_no_tracks(tmp_path):
+    tracks = [("Ada", "Ada", 0.95), ("Not a face", "Ada", 0.99), ("not a face", "unknown", 1), ("not a face", None, 0)]
+    evaluation = facetracks.evaluate(tmp_path / "out", episode(tmp_path, [*tracks, ("Bo", "Ada", 0.7)]), save=False)
+    keys = "tracks", "track_accuracy", "false_faces", "wrong_when_sure", "name_precision"
+    assert [evaluation.figures[key] for key in keys] == [2, 50, 50, 50, 33.3]
+    assert evaluation.confusion.names == ["Ada", "Bo"]
 
 
 def test_equal_confidences_are_withheld_together(tmp_path):
@@ -146,7 +156,7 @@ def test_scores_are_saved_under_the_runs_key_and_an_edited_file_is_kept(demo_run
     out = shutil.copytree(demo_run, tmp_path / "out")
     evaluation = facetracks.evaluate(out, out / "episode")
     saved = json.loads((out / "evaluation.json").read_text())
-    assert (saved["format"], saved["result_key"]) == (1, facetracks.load(out).key)
+    assert (saved["format"], saved["result_key"]) == (2, facetracks.load(out).key)
     assert saved["track_accuracy"] == evaluation.figures["track_accuracy"]
     assert (out / "reliability.png").read_bytes().startswith(b"\x89PNG")
 
