@@ -4,7 +4,7 @@ Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--
 
 RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts, with
 corrupted labels, with a narrator and with a speaker off screen. The search changes one weight at a time, from the
-values in GRID, and keeps a step only if it gains clearly: the truth is small, and this holds each weight near its start.
+values in GRID, and keeps a step only if it gains clearly: the truth is small, so each weight is held near its start.
 """
 
 import argparse
@@ -60,7 +60,7 @@ GRID = BEFORE_THE_LOSS | {
     "share_power": (0.75, 0.25),
     "context_gain": (0.0, 0.7),
     "prototype_freedom": (2.0, 1.0),
-    "offset_freedom": (2.5, 0.5),
+    "offset_freedom": (3.0, 0.5),
     "link_margin": (1.0, 0.5),
     "link_discount": (0.5, 0.25),
     "sharpness": (1.0, 0.15),

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from itertools import pairwise
+from statistics import mode
 
 import numpy as np
 import pytest
@@ -99,8 +100,13 @@ def test_people_who_answer_to_a_name_get_it_and_keep_it_through_a_rename(root, o
     (folder / f"{EPISODE}.vtt").write_text("\n\n".join(cues), encoding="utf-8")
     (show,) = facetracks.identify(folder, out, models=data / "models").shows
     names = [(track.name, leads.get(true.name)) for track, true in zip(show.tracks.values(), said.tracks, strict=True)]
-    assert sum(given == true for given, true in names) >= 20
+    assert sum(given == true for given, true in names) >= 15
     assert sum(given not in (true, "unknown") for given, true in names) <= 2
+    # Five or six calls each leave some names only suggested, but every one goes to its own person.
+    seen = [(track.cluster, true) for track, (_, true) in zip(show.tracks.values(), names, strict=True)]
+    proposed = {called.cluster: called.name for called in show.called if called.name in leads.values()}
+    assert len(proposed) >= 3
+    assert all(mode(true for cluster, true in seen if cluster == number) == name for number, name in proposed.items())
 
     session, first = Session(out), next(iter(show.screen_time().keys() - {"unknown"}))
     session.merge(show.name, first, "Quill")

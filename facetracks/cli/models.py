@@ -7,7 +7,6 @@ import click
 import facetracks
 from facetracks.cli.progress import showing_progress
 from facetracks.cli.terminal import PATH
-from facetracks.networks.recogniser import RECOGNISER
 
 
 @click.command()
@@ -18,6 +17,8 @@ def models(folder: Path | None, speech: bool) -> None:
 
     For a machine without a connection, copy that folder to it and name it with `run --models DIR`.
     """
+    from facetracks.networks.recogniser import RECOGNISER
+
     with showing_progress() as progress:
         folder = facetracks.fetch_networks(folder, progress=progress)
         if speech:

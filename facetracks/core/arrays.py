@@ -1,5 +1,7 @@
 """Small operations on arrays of boxes, vectors and indices."""
 
+import math
+
 import numpy as np
 
 
@@ -24,15 +26,16 @@ def interpolate(times: np.ndarray, known_times: np.ndarray, known: np.ndarray) -
 
 def pair_dots(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """The dot product of each (m, 2) pair of rows."""
-    blocks = np.array_split(pairs, len(pairs) // 8192 + 1)
+    blocks = np.array_split(pairs, len(pairs) // 512 + 1)  # Small enough to stay in the cache.
     return np.concatenate([np.vecdot(vectors[block[:, 0]], vectors[block[:, 1]]) for block in blocks])
 
 
 def group_sums(values: np.ndarray, group: np.ndarray, count: int) -> np.ndarray:
     """The sum of the rows of `values` in each of `count` groups."""
-    sums = np.zeros((count, *values.shape[1:]), np.result_type(values, np.float32))
-    np.add.at(sums, group, values)
-    return sums
+    from scipy.sparse import csc_array
+
+    members = csc_array((np.ones(len(group), np.float32), group, np.arange(len(group) + 1)), (count, len(group)))
+    return (members @ values.reshape(len(group), math.prod(values.shape[1:]))).reshape(count, *values.shape[1:])
 
 
 def best_in_group(values: np.ndarray, group: np.ndarray) -> np.ndarray:

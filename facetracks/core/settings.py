@@ -82,7 +82,7 @@ class NamingSettings(_Checked):
     gamma: float = _between(1.0, 0, 1000)
     eta: float = _between(1.0, 0, 1000)
     # Steps of L-BFGS. At 0 the starting prototypes decide.
-    max_iterations: int = _between(50, 0, 10_000)
+    max_iterations: int = _between(25, 0, 10_000)
     # The share of weak labels expected to be wrong. Higher makes a name that rests on few lines less sure.
     label_noise: float = _between(0.1, 0, 0.9)
     # Above 0, the 2013 paper's kernel classifier adds its scores to the prototypes'. Higher decay smooths it.

@@ -20,7 +20,7 @@ def repeated_tracks(evidence: Evidence) -> np.ndarray:
     # Projections of the face keep a fixed camera set-up, whose tracks all share a place, from crowding out the copies.
     projections = vectors @ np.random.default_rng(0).normal(size=(vectors.shape[1], _PROJECTIONS)).astype(np.float32)
     points = np.column_stack([(tracks.end - tracks.start) / _SECONDS, tracks.box / _PLACE, projections])
-    distance, other = KDTree(points).query(points, _NEIGHBOURS, p=np.inf, distance_upper_bound=1)
+    distance, other = KDTree(points).query(points, _NEIGHBOURS, p=np.inf, distance_upper_bound=1, workers=-1)
     pairs = np.column_stack([np.nonzero(np.isfinite(distance))[0], other[np.isfinite(distance)]])
     pairs = pairs[tracks.episode[pairs[:, 0]] != tracks.episode[pairs[:, 1]]]
     return linked_groups(len(tracks), pairs[pair_dots(vectors, pairs) > _MIN_COSINE])

@@ -4,6 +4,7 @@ The stages are imported where they run: with scikit-learn they take a second, wh
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -125,11 +126,15 @@ def _evidence(
             return evidence
         return with_lines(evidence, features, speech, store.required(store.load(record.voices_key, HeardLines)))
 
-    keys, parts = [], []
-    for record, cuts in zip(records, splits, strict=True):
-        stored = record.video_info.features_key, record.script_key, record.voices_key
-        keys.append(stage_key("evidence", stored, [cut.places for cut in cuts]))
-        parts.append(store.remember(keys[-1], Evidence, partial(gather, record, cuts)))
+    def remembered(key: str, record: EpisodeRecord, cuts: Sequence[Correction]) -> Evidence:
+        return store.remember(key, Evidence, partial(gather, record, cuts))
+
+    keys = [
+        stage_key("evidence", (one.video_info.features_key, one.script_key, one.voices_key), [c.places for c in cuts])
+        for one, cuts in zip(records, splits, strict=True)
+    ]
+    with ThreadPoolExecutor(2) as threads:  # More would only wait for the interpreter's lock.
+        parts = list(threads.map(remembered, keys, records, splits))
     for cast in (store.required(store.load(key, Cast)) for key in example_keys):
         faces = Evidence.of_examples(cast.kind, cast.name, cast.descriptor, cast.traits)
         parts.append(faces.with_example_voices(cast.voice_name, cast.voice, cast.voice_seconds))

@@ -31,7 +31,8 @@ def cluster_faces(
     space: FaceSpace, appearance: np.ndarray, seed_weight: np.ndarray, apart: np.ndarray, weights: Weights
 ) -> np.ndarray:
     """Each item's cluster. It means nothing where the seed weight is 0."""
-    seeds = space.vectors * (seed_weight * space.reliability / (1 - space.reliability**2))[:, None]
+    strength = seed_weight * space.reliability / (1 - space.reliability**2)
+    seeds = space.vectors * strength.astype(np.float32)[:, None]
     near, nearer, spread = (
         space.impostor_std * x for x in (weights.cluster_cosine, weights.merge_cosine, weights.spread)
     )
@@ -54,7 +55,7 @@ def _merge_groups(
     """
     group = np.unique(group, return_inverse=True)[1]
     sums = group_sums(vectors, group, group.max() + 1)
-    sizes = np.linalg.norm(sums, axis=1)
+    sizes = np.vecdot(sums, sums)
     order = np.flatnonzero(sizes)
     if across_batches:
         order = order[np.argsort(-sizes[order], kind="stable")]
@@ -69,7 +70,8 @@ def _merge_groups(
         labels = clustering.fit_predict(sums[batch], cannot_link=inside)
         merged[batch] = batch[np.unique(labels, return_index=True)[1]][labels]
     group = np.unique(merged, return_inverse=True)[1][group]
-    if across_batches and len(batches) > 1 and (group.max() + 1) < 0.95 * len(sums):
+    if across_batches and len(batches) > 1 and (group.max() + 1) < 0.95 * len(merged):
+        del sums
         return _merge_groups(vectors, group, apart, min_cosine, across_batches=True)
     return group
 

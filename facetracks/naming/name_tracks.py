@@ -83,7 +83,7 @@ def name_tracks(
 
 
 def _with_matches(people: People, evidence: Evidence, matches: Hints) -> tuple[People, Evidence]:
-    """A voice or a name in the dialogue is about a whole cluster, so each is put to `names_of` as a further item of it."""
+    """A voice or a name in the dialogue is about a whole cluster, so `names_of` gets each as a further item of it."""
     items = len(people.cluster) + np.arange(len(matches))
     cluster, weight = np.append(people.cluster, matches.item), np.pad(people.hint_weight, (0, len(matches)))
     hints = Hints.joined([evidence.hints, replace(matches, item=items)])

@@ -19,7 +19,7 @@ def test_the_summary_goes_to_stdout_and_messages_to_stderr(demo_run, tmp_path):
     (out / "episode/Other S01E02.mkv").touch()
     status, printed, said = facetracks("run", out / "episode", "--out", out, "--front-end", "classic")
     assert status == 1
-    assert "On screen" in printed and "unknown" in printed and "Error" not in printed
+    assert "On screen" in printed and "Person 1" in printed and "Error" not in printed
     assert [line for line in said.splitlines() if "Error" in line] == [
         f"Error: {out}/episode/Other S01E02.mkv: the file is empty"
     ]

@@ -117,22 +117,32 @@ def test_weights_of_zero_and_of_next_to_nothing_agree(episode):
     assert off.confidence == pytest.approx(faint.confidence, abs=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_narrator_who_has_a_third_of_the_lines_takes_no_face(seed):
-    episode, rng = simulate_episode(CAST, 60, seed, wrong_lines=0), np.random.default_rng(seed)
+def narrated(tracks, seed):
+    """The naming of an episode in which a third of the lines are given to a narrator."""
+    episode, rng = simulate_episode(CAST, tracks, seed, wrong_lines=0), np.random.default_rng(seed)
     speech = [replace(line, speaker="Narrator") if rng.random() < 1 / 3 else line for line in episode.speech]
-    assert "Narrator" not in name_tracks(evidence_of(episode, speech), DEFAULTS).name
+    return name_tracks(evidence_of(episode, speech), DEFAULTS)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_narrator_who_has_a_third_of_the_lines_takes_no_face(seed):
+    assert "Narrator" not in narrated(200, seed).name
+
+
+def test_a_face_that_speaks_only_two_of_a_narrators_five_lines_is_not_surely_the_narrator():
+    naming = narrated(60, 0)
+    assert naming.confidence[naming.name == "Narrator"].max(initial=0) < 0.8
 
 
 def test_a_narrated_opening_counts_once_however_often_it_is_repeated(episode):
     opening = simulate_episode(CAST, 10, 3, wrong_lines=0)
     lead = opening.speech[0].speaker
-    narrated = evidence_of(
+    voiced_over = evidence_of(
         opening, [replace(line, speaker="Narrator") for line in opening.speech if line.speaker == lead]
     )
     few_lines = [line for line in episode.speech if line.speaker != lead]
     few_lines += [line for line in episode.speech if line.speaker == lead][:8]
-    naming = name_tracks(Evidence.joined([evidence_of(episode, few_lines), *[narrated] * 22]), DEFAULTS)
+    naming = name_tracks(Evidence.joined([evidence_of(episode, few_lines), *[voiced_over] * 22]), DEFAULTS)
     assert np.mean(naming.name[:300][episode.truth == lead] == lead) > 0.9
 
 

@@ -114,7 +114,7 @@ def test_no_sound_is_none(tmp_path):
 
 def test_a_broken_file_is_named(tmp_path):
     (tmp_path / "empty.mkv").touch()
-    with pytest.raises(InputError, match=r"empty\.mkv: cannot be read"):
+    with pytest.raises(InputError, match=r"empty\.mkv: the file is empty"):
         hear(tmp_path / "empty.mkv")
 
 

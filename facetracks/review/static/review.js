@@ -55,7 +55,7 @@ function draw() {
 /** With `moveOn`, the next face is chosen; otherwise those that were chosen stay so. */
 function takeState(state, { moveOn = false } = {}) {
   const was = page.chosen.map(identity), place = page.listed.indexOf(page.chosen.at(-1));
-  const following = page.listed.slice(place + 1).map(identity);
+  const members = page.listed.map(identity), following = members.slice(place + 1);
   page.show = new Show(state, (track) => `/face/${track.episode.edition}/${track.index}`, page.show?.colours);
   page.offered = [...new Set([...page.offered, ...state.cast])];
   const tracks = new Map(allTracks().map((track) => [identity(track), track]));
