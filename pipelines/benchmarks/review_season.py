@@ -40,7 +40,7 @@ def repeated(features: EpisodeFeatures, times: int, generator: np.random.Generat
     names = {field.name for field in fields(features) if field.name.startswith("view_")}
     columns = {
         name: np.concatenate([getattr(features, name) + turn * steps.get(name, 0) for turn in range(times)])
-        for name in names | set(steps) | {"box", "speaking", "lip_motion"}
+        for name in names | set(steps) | {"box", "speaking", "lip_motion", "face_probability"}
     }
     descriptors = columns["view_descriptor"]
     spread = NOISE * descriptors.std(axis=1, keepdims=True)
