@@ -87,7 +87,7 @@ def test_every_action_by_keyboard(browser, out):
         entry(page, "Person 1").click()
         press(page, "a", AWKWARD_NAMES[0], says=f"Named 2 tracks {AWKWARD_NAMES[0]}")
         entry(page, "Bruno").click()
-        press(page, "m", AWKWARD_NAMES[1], says="Merged Bruno")
+        press(page, "m", AWKWARD_NAMES[1], says="Renamed Bruno")
         expect(page.locator("main h2")).to_have_text(AWKWARD_NAMES[1])
         expect(page.locator(".box.chosen")).to_have_text(AWKWARD_NAMES[1])
         entry(page, "History").click()
