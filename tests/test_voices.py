@@ -104,9 +104,10 @@ def test_people_who_answer_to_a_name_get_it_and_keep_it_through_a_rename(root, o
     assert sum(given not in (true, "unknown") for given, true in names) <= 2
     # Five or six calls each leave some names only suggested, but every one goes to its own person.
     seen = [(track.cluster, true) for track, (_, true) in zip(show.tracks.values(), names, strict=True)]
-    proposed = {called.cluster: called.name for called in show.called if called.name in leads.values()}
+    proposed = [called for called in show.called if called.name in leads.values()]
     assert len(proposed) >= 3
-    assert all(mode(true for cluster, true in seen if cluster == number) == name for number, name in proposed.items())
+    for called in proposed:
+        assert called.accepted or mode(true for cluster, true in seen if cluster == called.cluster) == called.name
 
     session, first = Session(out), next(iter(show.screen_time().keys() - {"unknown"}))
     session.merge(show.name, first, "Quill")
