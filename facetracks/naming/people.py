@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from facetracks.core.arrays import group_sums, unit
+from facetracks.core.arrays import best_in_group, group_sums, unit
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.repeats import repeated_tracks
 from facetracks.evidence.space import RELIABILITY_RANGE, FaceSpace
@@ -40,6 +40,8 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
     seed_weight = is_seed * share * np.bincount(appearance, is_seed).clip(min=1)[appearance] ** -weights.seed_discount
     hint_weight = share * np.bincount(appearance, label != NOBODY).clip(min=1)[appearance] ** -weights.hint_discount
     cluster = cluster_faces(space, appearance, seed_weight, apart, weights) if settings.clustering else label
+    if settings.clustering and evidence.kind != "neural" and _scatters_names(cluster, label):
+        return find_people(evidence, replace(settings, clustering=False), weights)
     cluster = np.unique(np.where(is_seed, cluster, -1 - np.arange(count)), return_inverse=True)[1]
 
     vectors, reliability = under_metric(settings.metric, faces, space, cluster, apart), space.reliability
@@ -96,6 +98,13 @@ def _ranked(people: People, evidence: Evidence, recurs: np.ndarray) -> People:
     seconds = np.bincount(people.cluster[: len(tracks)], tracks.end - tracks.start, len(recurs))
     order = np.lexsort((-seconds, ~recurs, people.person != NOBODY))
     return replace(people, cluster=np.argsort(order)[people.cluster], person=people.person[order])
+
+
+def _scatters_names(cluster: np.ndarray, label: np.ndarray) -> bool:
+    """Whether most labels lie outside their name's main cluster, as when descriptors tell poses apart, not people."""
+    labelled = label != NOBODY
+    pairs, counts = np.unique(np.column_stack([label, cluster])[labelled], axis=0, return_counts=True)
+    return bool(2 * counts[best_in_group(counts, pairs[:, 0])].sum() < labelled.sum())
 
 
 def _measured_reliability(

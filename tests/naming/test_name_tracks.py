@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facetracks.core.arrays import unit
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.gather import gather_evidence
@@ -168,3 +169,14 @@ def test_the_back_of_a_head_gets_a_name_only_through_links(episode):
     linked, alone = (name_tracks(evidence, NamingSettings(eta=eta)).name[backs] for eta in (1, 0))
     assert set(alone) == {UNKNOWN}
     assert np.mean(linked == episode.truth[backs]) > 0.7
+
+
+def test_descriptors_that_show_the_pose_more_than_the_person_still_name_most_faces(episode):
+    features, rng = episode.features, np.random.default_rng(0)
+    person = np.unique(episode.truth, return_inverse=True)[1]
+    looks = 1.6 * unit(rng.normal(size=(person.max() + 1, 12, features.view_descriptor.shape[1])))
+    look = looks[person, rng.integers(12, size=len(person))][features.view_track]
+    descriptors = (unit(features.view_descriptor) + look).astype(np.float32)
+    weak = replace(features, descriptor_kind="own 128", view_descriptor=descriptors)
+    naming, cast = name_tracks(gather_evidence(weak, episode.speech), DEFAULTS), episode.truth != UNKNOWN
+    assert np.mean(naming.name[cast] == episode.truth[cast]) > 0.8
