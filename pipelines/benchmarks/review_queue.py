@@ -1,6 +1,6 @@
 """How many errors the first answers to the review queue remove, when they are given from a truth file.
 
-    facetracks run DATA/drama --out OUT --speaking lips
+    facetracks run DATA/drama --out OUT
     python pipelines/benchmarks/review_queue.py OUT "DATA/truth/Drama S01E01.truth.csv"
 
 Works on a copy of OUT. Only questions about the truth's episode are taken. One about a track that the truth leaves
