@@ -23,6 +23,11 @@ def trait_cues(traits: np.ndarray) -> Cues:
     return {"constant": np.ones(len(traits))} | dict(zip(USUAL_TRAITS, traits.T, strict=True))
 
 
+def shared_part(mean: np.ndarray, shared_cosine: float) -> np.ndarray:
+    """With few people, most of their mean is still their own; taking off this much of it leaves them orthogonal."""
+    return mean * (1 - np.sqrt(max(0.0, 1 - shared_cosine / max(float(mean @ mean), 1e-9))))
+
+
 @dataclass(frozen=True)
 class FaceSpace:
     centres: np.ndarray  # (n, d): the descriptor expected of anybody with each track's traits.
@@ -49,8 +54,7 @@ class FaceSpace:
         weights = 1 / np.exp(np.minimum(cosines - 1, 0) * 4 / (1 - shared)).sum(axis=1).clip(min=1)
         weights /= weights.max()
         mean = weights @ sample / weights.sum()
-        # With few people, most of their mean is still their own; this much of it leaves them orthogonal.
-        centre = mean * (1 - np.sqrt(max(0.0, 1 - shared / max(float(mean @ mean), 1e-9))))
+        centre = shared_part(mean, shared)
         causes = standard[:, [LOG_LENGTH, TURN, LOG_HEIGHT]]
         causes -= weights @ causes[rows] / weights.sum()
         design = causes[rows].T * weights

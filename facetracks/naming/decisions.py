@@ -30,7 +30,7 @@ def decide(
 ) -> Naming:
     """`of_class` is (tracks, classes) and `owners` is (classes, people). Names and clusters are left to the caller."""
     count, of_person = len(evidence), of_class @ owners
-    likeliest, probability = _best_in_rows(of_person)
+    likeliest, probability = best_in_rows(of_person)
     face = np.asarray(of_class.multiply(model.log_ratios_[:count]).sum(axis=1))
     person = np.where(probability >= min_confidence, likeliest, NOBODY)
     person[answers[0]] = answers[1]
@@ -60,7 +60,7 @@ def unnamed_people(
     of_class: csr_array, classes: np.ndarray, started: np.ndarray, unnamed: np.ndarray, is_open: np.ndarray
 ) -> np.ndarray:
     """For each open track, 1 more than its cluster if that is `unnamed` and recurs; else 0."""
-    best, probability = _best_in_rows(of_class)
+    best, probability = best_in_rows(of_class)
     is_likely = probability > 0.5
     # A cluster with no prototype keeps the tracks that it `started` with.
     cluster = np.where(is_likely, np.append(classes, 0)[best], started)
@@ -68,7 +68,7 @@ def unnamed_people(
     return (cluster + 1) * (is_open & (np.bincount(cluster, is_open)[cluster] > 1))
 
 
-def _best_in_rows(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
+def best_in_rows(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Each row's greatest entry: its column, or -1 in an empty row, and its value."""
     entries = matrix.tocoo()
     best = best_in_group(entries.data, entries.row)

@@ -7,10 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 from scipy.special import expit
 
-from facetracks.core.arrays import best_in_group
 from facetracks.evidence.table import Evidence, Links
 from facetracks.learn.prototypes import PrototypeModel, Rows
-from facetracks.naming.decisions import calibrated
+from facetracks.naming.decisions import best_in_rows, calibrated
 from facetracks.naming.hints import NOBODY
 from facetracks.naming.outcome import Speakers, Voices
 from facetracks.naming.voice_weights import VoiceWeights
@@ -94,12 +93,9 @@ def decide_speakers(
     unnamed = np.flatnonzero(numbers)
     to_choice = csr_array(vstack([owners.T, eye_array(owners.shape[0], format="csr")[unnamed]]).T)
     of_choice = everything @ to_choice
-    entries = of_choice[-count:].tocoo()
-    best = best_in_group(entries.data, entries.row)
-    best = best[entries.data[best] >= min_confidence]
-    line, choice = entries.row[best], np.full(count, -1)
-    choice[line], confidence = entries.col[best], np.zeros(count)
-    confidence[line] = entries.data[best].clip(max=_MOST_CONFIDENCE)
+    choice, probability = best_in_rows(of_choice[-count:])
+    choice[probability < min_confidence] = NOBODY
+    line, confidence = np.flatnonzero(choice >= 0), (choice >= 0) * probability.clip(max=_MOST_CONFIDENCE)
 
     spoken = evidence.spoken.where(evidence.spoken.log_odds > _LINK_DECIDES)
     faces = csr_array((np.ones(len(spoken)), spoken.pairs.T[::-1]), (count, of_choice.shape[0])) @ of_choice

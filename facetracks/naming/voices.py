@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from facetracks.core.arrays import best_in_group, ranges, unit
+from facetracks.evidence.space import shared_part
 from facetracks.evidence.table import Evidence, Hints, Lines, Source
 from facetracks.learn import PrototypeModel
 from facetracks.learn.scorers import Prototypes
@@ -113,7 +114,6 @@ def _centred(lines: Lines, weights: VoiceWeights) -> np.ndarray:
     shared = float(np.quantile(cosines, weights.impostor_quantile).clip(0, _MOST_SHARED))
     rarity = 1 / (cosines > shared + _SAME_VOICE * (1 - shared)).sum(axis=1).clip(min=1)
     mean = rarity @ sample / rarity.sum()
-    # With few people, most of their mean is still their own; this much of it leaves them orthogonal.
-    vectors = unit(vectors - mean * (1 - np.sqrt(max(0.0, 1 - shared / max(mean @ mean, 1e-9)))))
+    vectors = unit(vectors - shared_part(mean, shared))
     directions = np.linalg.eigh(vectors.T @ vectors)[1][:, -_DIMENSIONS:]
     return unit(vectors @ directions).astype(np.float32)
