@@ -1,13 +1,26 @@
 """What all commands share for talking to the terminal."""
 
+import io
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+if TYPE_CHECKING:
+    from facetracks.library import Library
+
 PATH = click.Path(path_type=Path)
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def escape_what_cannot_be_printed() -> None:
+    """From now on, a character that the console's encoding lacks comes out as `\\ud56d`, and raises nothing."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def plain(text: object) -> str:
@@ -20,7 +33,12 @@ def say(message: object) -> None:
 
 
 def print_csv(text: str) -> None:
-    click.echo(text.encode(), nl=False)  # As bytes, so that it is UTF-8 on any console.
+    click.echo(text.encode(errors="backslashreplace"), nl=False)  # As bytes, so that it is UTF-8 on any console.
+
+
+def print_skipped(library: "Library", *, err: bool = True) -> None:
+    for path, reason in library.skipped:
+        click.echo(plain(f"Skipped {path}: {reason}"), err=err)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
