@@ -1,4 +1,4 @@
-"""cast.toml: the user's list of names, aliases and speakers to ignore."""
+"""cast.toml: the user's list of names, aliases, speakers to ignore and attributes."""
 
 import tomllib
 from dataclasses import dataclass, field
@@ -11,13 +11,15 @@ from facetracks.text.names import name_key
 
 VERSION = 1
 MAX_BYTES = 1_000_000
-_KEYS = ("version", "names", "ignore", "aliases")
+_KEYS = ("version", "names", "ignore", "aliases", "attributes")
+_EXAMPLE = 'Ada = { gender = "woman" }'
 
 
 @dataclass(frozen=True)
 class CastList:
     names: dict[str, str] = field(default_factory=dict)  # From the name key of every name and alias to the name.
     ignored: frozenset[str] = frozenset()  # Name keys.
+    attributes: dict[str, dict[str, str]] = field(default_factory=dict)  # By name. They change no naming.
 
     def resolve(self, name: str) -> str | None:
         """The list's spelling of a name, the name itself if it is not listed, or None if it is to be ignored."""
@@ -51,7 +53,30 @@ def read_cast_list(path: Path | str) -> CastList:
             raise InputError(path, f"{name!r} is kept for faces outside the cast; list such speakers under ignore")
         if name_key(other := names.setdefault(name_key(spelling), name)) != name_key(name):
             raise InputError(path, f"{spelling!r} stands for both {other!r} and {name!r}")
-    return CastList(names, frozenset(map(name_key, _names(path, "ignore", settings.get("ignore", [])))))
+    ignored = frozenset(map(name_key, _names(path, "ignore", settings.get("ignore", []))))
+    return CastList(names, ignored, _attributes(path, settings.get("attributes", {}), names))
+
+
+def _attributes(path: Path | str, tables: object, names: dict[str, str]) -> dict[str, dict[str, str]]:
+    """Keys are put in lower case. An alias stands for its character."""
+    if not isinstance(tables, dict):
+        raise InputError(path, f"attributes must be a table: [attributes], then lines such as {_EXAMPLE}")
+    found: dict[str, dict[str, str]] = {}
+    spellings = dict(names)
+    for written, table in tables.items():
+        if written.lower() in _KEYS and not isinstance(table, dict):
+            raise InputError(path, f"{written} stands below [attributes]; move it above")
+        if not isinstance(table, dict) or not name_key(written):
+            raise InputError(path, f"{written!r} under [attributes] must be a character, as in {_EXAMPLE}")
+        name = spellings.setdefault(name_key(written), written.strip())
+        for key, value in table.items():
+            if isinstance(value, list | dict) or not key.strip():
+                hint = "a name with a dot needs quotes" if isinstance(value, dict) else "give one value under a key"
+                raise InputError(path, f"the attribute {key!r} of {written!r} must be a text or a number; {hint}")
+            text = str(value).lower() if isinstance(value, bool) else str(value).strip()
+            if text and found.setdefault(name, {}).setdefault(key.strip().lower(), text) != text:
+                raise InputError(path, f"gives {name!r} two values for {key!r}")
+    return found
 
 
 def _names(path: Path | str, key: str, value: object) -> list[str]:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facetracks.analysis.presence import CharacterPresence, PairPresence, presence
+from facetracks.analysis.figures import CharacterPresence, PairPresence, presence
 from facetracks.core.nouns import Speech, Track
 
 SHOTS = np.array([0.0, 10, 20, 30])

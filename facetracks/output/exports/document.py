@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from facetracks import __version__
-from facetracks.analysis.presence import episode_presence
+from facetracks.analysis.figures import episode_presence
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Track
 from facetracks.output.exports.spelling import episode_file

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import astuple, fields
 
-from facetracks.analysis.presence import CharacterPresence, ShowPresence, show_presence
+from facetracks.analysis.figures import CharacterPresence, ShowPresence, show_presence
 from facetracks.files.tables import table_text
 from facetracks.output.exports.written import Written
 from facetracks.store.results import Result

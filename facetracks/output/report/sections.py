@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from facetracks.analysis.explanations import explain
-from facetracks.analysis.presence import CharacterPresence, Presence, show_presence
+from facetracks.analysis.figures import CharacterPresence, Presence, show_presence
 from facetracks.analysis.questions import Question, questions
 from facetracks.core.labels import face_label, is_by_one_person, speaker_label
 from facetracks.core.nouns import UNKNOWN

@@ -1,0 +1,43 @@
+"""The table of shots: each with who is seen in it, at what scale, and who is heard."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from facetracks.analysis.presence import SCALES, Presence, presence_table
+from facetracks.store.results import ShowResult
+
+
+class Shot(NamedTuple):
+    episode: str
+    number: int  # From 1 in each episode.
+    start: float  # The time of its first frame.
+    end: float  # When its last frame leaves the screen: the next shot's start.
+    thread: int  # Shots from one camera set-up share it.
+    seen: dict[str, str]  # Each person's scale, by their largest face in the shot. The largest comes first.
+    heard: dict[str, float]  # Each speaker's seconds within the shot, in the order of their first words.
+
+    @property
+    def scale(self) -> str:
+        """That of the largest face; empty without one."""
+        return next(iter(self.seen.values()), "")
+
+
+def show_shots(show: ShowResult) -> list[Shot]:
+    return [shot for episode in show.episodes for shot in shots_of(presence_table(show, episode))]
+
+
+def shots_of(presence: Presence) -> list[Shot]:
+    cuts, faces, lines = presence.cuts.tolist(), presence.seen, presence.heard
+    shots = [
+        Shot(presence.episode, number + 1, cuts[number], cuts[number + 1], thread, {}, {})
+        for number, thread in enumerate(presence.threads.tolist())
+    ]
+    largest = (-presence.face_height).argsort(kind="stable")
+    for shot, name, scale in zip(*(c[largest].tolist() for c in (faces.shot, faces.name, presence.scale)), strict=True):
+        shots[shot].seen.setdefault(name, SCALES[scale])
+    counted_until: dict[str, float] = defaultdict(lambda: cuts[0])  # A speaker's lines may overlap.
+    for shot, name, start, end in lines.rows():
+        heard, until = shots[shot].heard, counted_until[name]
+        heard[name] = heard.get(name, 0.0) + max(0.0, end - max(start, until))
+        counted_until[name] = max(end, until)
+    return shots
