@@ -29,7 +29,7 @@ def tab(browser, address, width=1400):
     faults = []
     page.on("pageerror", faults.append)
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda sent: sent.url.startswith((address, "data:")) or faults.append(sent.url))
+    page.on("request", lambda sent: sent.url.startswith((address.split("?")[0], "data:")) or faults.append(sent.url))
     page.goto(address)
     yield page
     page.close()

@@ -2,13 +2,17 @@
 
 import signal
 import sys
+import threading
 import time
-from contextlib import suppress
+import webbrowser
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
 
 from facetracks.cli.terminal import PATH, say
+
+_ENDINGS = ("SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 @click.command()
@@ -17,15 +21,29 @@ from facetracks.cli.terminal import PATH, say
 @click.option("--browser/--no-browser", default=None, help="Open the page [if run from a terminal].")
 def review(out: Path, port: int, browser: bool | None) -> None:
     """Correct names in a browser."""
+    from facetracks.review.access import private_link
     from facetracks.review.server import serving
 
-    with serving(out, port) as address:
+    with serving(out, port) as address, ExitStack() as stack:
+        endings = _catch_endings()
         with suppress(KeyboardInterrupt):
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
             click.echo(address)
-            say("Open this address to review. Every correction is saved at once; Ctrl-C stops.")
+            say("Open this address to review, and keep it to yourself. Every answer is saved at once; Ctrl-C stops.")
             if sys.stderr.isatty() if browser is None else browser:
-                click.launch(address)
-            while True:
-                time.sleep(1)
-        say("Bringing the CSV files and the report up to date.")
+                link = stack.enter_context(private_link(address))
+                threading.Thread(
+                    target=webbrowser.open, args=[link], daemon=True
+                ).start()  # It may wait for the browser.
+            while not endings:
+                time.sleep(0.2)
+        with suppress(OSError):  # The terminal may be gone.
+            say("Bringing the CSV files and the report up to date.")
+
+
+def _catch_endings() -> list[int]:
+    """The list that these signals are added to. Raising would not do: a closed terminal sends a second one."""
+    caught: list[int] = []
+    for number in signal.Signals:
+        if number.name in _ENDINGS and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands.
+            signal.signal(number, lambda ending, _: caught.append(ending))
+    return caught

@@ -25,10 +25,10 @@ _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'
 
 
 def create_app(session: Session, writer: Writer, clips: Clips) -> Flask:
+    """Open to anybody until `access.restrict` is applied."""
     app = Flask(__name__)
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
     app.register_blueprint(Blueprint("shared", __name__, static_folder=STATIC, static_url_path="/shared"))
-    app.before_request(_refuse_other_origins)
     app.after_request(_guarded)
     app.register_error_handler(FacetracksError, lambda e: ({"error": str(e)}, 409 if isinstance(e, Stale) else 422))
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
@@ -39,17 +39,11 @@ def create_app(session: Session, writer: Writer, clips: Clips) -> Flask:
     return app
 
 
-def _refuse_other_origins() -> None:
-    own = f"http://{request.host}"
-    site = request.headers.get("Sec-Fetch-Site", "none")
-    if request.headers.get("Origin", own) != own or site not in ("same-origin", "none"):
-        abort(403, "Only the review page itself may ask. Type its address into the browser.")
-
-
 def _guarded(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", _PAGE_POLICY)
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    response.headers["Referrer-Policy"] = "same-origin"
     response.headers["X-Content-Type-Options"] = "nosniff"
     return response
 

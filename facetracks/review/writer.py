@@ -5,13 +5,15 @@ process writes them, once the user pauses.
 """
 
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, describe_bug, log
 from facetracks.execution.naming import load
 from facetracks.execution.worker import Worker
 from facetracks.output.result_files import write_results
+from facetracks.store.results import Result
 
 
 class Writer:
@@ -20,6 +22,11 @@ class Writer:
         self._out, self._pause_seconds = out, pause_seconds
         self._timer: threading.Timer | None = None
         self._scheduling, self._writing = threading.Lock(), threading.Lock()
+
+    def catch_up(self, result: Result) -> None:
+        """An earlier server may have been killed before it wrote."""
+        with self._noting_errors():
+            write_results(result)
 
     def soon(self) -> None:
         with self._scheduling:
@@ -44,13 +51,17 @@ class Writer:
         with self._writing:
             if self._timer is not threading.current_thread():
                 return  # A later correction has asked again.
-            try:
-                with closing(Worker()) as worker:
-                    worker.call(_write, self._out)
-                self.error = ""
-            except Exception as error:
-                log.info("Writing the result files failed", exc_info=error)
-                self.error = str(error) if isinstance(error, FacetracksError) else describe_bug(error)
+            with self._noting_errors(), closing(Worker()) as worker:
+                worker.call(_write, self._out)
+
+    @contextmanager
+    def _noting_errors(self) -> Iterator[None]:
+        try:
+            yield
+            self.error = ""
+        except Exception as error:
+            log.info("Writing the result files failed", exc_info=error)
+            self.error = str(error) if isinstance(error, FacetracksError) else describe_bug(error)
 
 
 def _write(out: Path) -> None:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import facetracks
 from facetracks.demo import SETTINGS
+from facetracks.review.access import private_link
 from facetracks.review.server import serving
 from facetracks.store.corrections import Corrections
 from tests.browsing import AWKWARD_NAMES, chromium, tab
@@ -36,6 +37,19 @@ def move_video(out, video):
     content = json.loads(record.read_text())
     content["episodes"][0]["episode"]["video"] = str(video)
     record.write_text(json.dumps(content))
+
+
+def test_two_servers_work_in_one_browser_and_a_browser_without_the_address_is_refused(browser, out):
+    with serving(out) as first, serving(out) as second, private_link(second) as link, browser.new_context() as context:
+        pages = [context.new_page(), context.new_page()]
+        assert pages[0].goto(first.split("?")[0]).status == 403
+        for page, address in zip(pages, (first, link), strict=True):
+            page.goto(address)
+            expect(entry(page, "Ada")).to_be_visible()
+        for page in pages:
+            assert "token" not in page.url
+            page.reload()
+            expect(entry(page, "Ada")).to_be_visible()
 
 
 def test_a_lines_speaker_can_be_corrected(browser, out):

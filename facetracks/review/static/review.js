@@ -4,6 +4,7 @@
 const POLL_MILLISECONDS = 2500;
 const page = { show: null, view: { kind: "questions" }, listed: [], chosen: [], offered: [], limit: FACES_AT_ONCE, busy: false };
 const wantedShow = new URLSearchParams(location.search).get("show") ?? "";
+history.replaceState(null, "", wantedShow ? location.href : "/"); // Takes the secret out of sight.
 const isWide = () => matchMedia("(min-width: 981px)").matches;
 const identity = (track) => JSON.stringify([track.episode.name, track.id, track.start]);
 
