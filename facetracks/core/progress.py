@@ -8,7 +8,7 @@ from typing import Literal
 @dataclass(frozen=True)
 class Progress:
     subject: str  # An episode, a show or a network's file.
-    stage: Literal["downloading", "watching", "recognising", "aligning", "listening", "naming", "writing"]
+    stage: Literal["downloading", "waiting", "watching", "recognising", "aligning", "listening", "naming", "writing"]
     done: float = 0.0  # Seconds of video when watching or recognising, bytes when downloading.
     total: float = 0.0  # 0 where not known.
     finished: bool = False
