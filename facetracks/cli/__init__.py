@@ -20,11 +20,15 @@ from facetracks.cli.name_speakers import name_speakers
 from facetracks.cli.render import render
 from facetracks.cli.review import review
 from facetracks.cli.run import run
-from facetracks.cli.terminal import plain, say
+from facetracks.cli.terminal import escape_what_cannot_be_printed, plain, say
 from facetracks.core.errors import FacetracksError, describe_bug, log
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        escape_what_cannot_be_printed()
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
