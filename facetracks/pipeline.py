@@ -1,5 +1,6 @@
 """The one function that runs the stages."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError
@@ -35,15 +36,17 @@ def identify(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Listener = ignore,
+    on_found: Callable[[Library], None] = lambda library: None,
 ) -> Result:
     """Name the faces of a video, a season, a show or a library, and write the results under `out`.
 
     Input that cannot be used is listed in the result's `problems`, and the rest is finished. If no video can be
     processed, FacetracksError is raised. `for_cast` describes voices even if every line has a speaker, so that
-    `save_cast` can hold them.
+    `save_cast` can hold them. `on_found` is told what was paired and what was skipped, before any work begins.
     """
     context = RunContext(Store(out), settings or Settings(), models, jobs, scheduler, progress)
     library = find_episodes(path, subtitles=_path(subtitles), transcript=_path(transcript))
+    on_found(library)
     saved_casts = {Path(cast): Cast.read(cast)} if cast else {}
     _check_inputs(Path(path), library, saved_casts, context)
     with context.store.exclusive():

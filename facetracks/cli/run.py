@@ -8,7 +8,7 @@ import click
 import facetracks
 from facetracks.cli.progress import showing_progress
 from facetracks.cli.summary import print_pairings, print_summary
-from facetracks.cli.terminal import PATH, Time
+from facetracks.cli.terminal import PATH, Time, print_skipped
 from facetracks.core.errors import FacetracksError
 
 
@@ -45,7 +45,7 @@ def run(path: Path, out: Path, config: Path | None, save_cast: Path | None, dry_
         raise SystemExit(1 if library.problems or not library.episodes else 0)
     with showing_progress() as progress:
         result = facetracks.identify(
-            path, out, settings=settings, for_cast=bool(save_cast), progress=progress, **options
+            path, out, settings=settings, for_cast=bool(save_cast), progress=progress, on_found=print_skipped, **options
         )
     print_summary(result)
     if save_cast:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from facetracks.cli.terminal import plain, print_table, say
+from facetracks.cli.terminal import plain, print_skipped, print_table, say
 from facetracks.core.labels import face_label
 from facetracks.core.nouns import UNKNOWN, clock
 from facetracks.core.spans import spans_by_name, total_seconds
@@ -27,8 +27,7 @@ def print_pairings(library: "Library") -> None:
     for episode in library.episodes:
         lines = [f"{episode.name}  (show: {episode.show})", f"video: {episode.video}", *episode.reasons]
         click.echo(plain("\n  ".join(lines)))
-    for path, reason in library.skipped:
-        click.echo(plain(f"Skipped {path}: {reason}"))
+    print_skipped(library, err=False)
     for problem in library.problems:
         say(f"Error: {problem}")
     if not library.episodes:

@@ -27,6 +27,11 @@ class Episode:
     cast_list: Path | None = None  # The show's cast.toml.
     cast_photos: Path | None = None  # The show's cast/ folder.
     reasons: tuple[str, ...] = ()  # Why these files were paired, for people to read.
+    later_transcripts: tuple[Path, ...] = ()  # Of the further episodes in a video that holds several.
+
+    @property
+    def transcripts(self) -> tuple[Path, ...]:
+        return (self.transcript, *self.later_transcripts) if self.transcript else ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Extract the face tracks of every episode that is not yet stored, on this machine's cores or on a Dask cluster."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Generator
 from concurrent.futures import Future
@@ -12,16 +11,15 @@ from importlib import import_module
 from facetracks.core.errors import FacetracksError, InputError, log
 from facetracks.core.nouns import Episode
 from facetracks.core.progress import Progress
+from facetracks.execution.cluster import map_on_cluster
 from facetracks.execution.context import RunContext, Show
-from facetracks.execution.jobs import JobConfig, extract_episode, stored_video_info
+from facetracks.execution.jobs import extract_episode, stored_video_info
 from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
 from facetracks.store.record import VideoInfo
 
 _Finished = Generator[tuple[Episode, Future], None, None]
 _Outcomes = dict[Episode, VideoInfo | InputError | None]
 _CORES_PER_VIDEO = 2  # Decoding and the networks each keep about one core busy.
-_SCHEDULER_SECONDS = 10
-_dask_thread = threading.local()
 
 
 def extract_tracks(episodes: list[Episode], context: RunContext) -> dict[str, Show]:
@@ -84,30 +82,7 @@ def _locally(episodes: list[Episode], context: RunContext) -> _Finished:
     return map_in_workers(start, episodes, count, context.progress)
 
 
-def _extract_in_dask_thread(episode: Episode, config: JobConfig) -> VideoInfo:
-    if not hasattr(_dask_thread, "worker"):
-        _dask_thread.worker = Worker()
-    return _dask_thread.worker.call(extract_episode, episode, config, report_progress)
-
-
 def _on_cluster(episodes: list[Episode], context: RunContext) -> _Finished:
-    """Each thread of a Dask worker extracts one episode on one core. Dask reruns the tasks of a lost worker."""
-    try:
-        import distributed
-    except ImportError as error:
-        raise FacetracksError("--scheduler needs Dask: install facetracks with its `cluster` extra") from error
-    config = replace(context.job_config(), threads=1)
-    try:
-        with distributed.Client(context.scheduler, timeout=_SCHEDULER_SECONDS, set_as_default=False) as client:
-            futures = client.map(_extract_in_dask_thread, episodes, config=config, pure=False)
-            episode_of = dict(zip(futures, episodes, strict=True))
-            for episode in episodes[: max(1, sum(client.nthreads().values()))]:
-                context.progress(Progress(episode.name, "watching"))
-            for remote in distributed.as_completed(futures, loop=client.loop):
-                failure, future = remote.exception(), Future[VideoInfo]()
-                if isinstance(failure, distributed.KilledWorker):
-                    failure = InputError(episode_of[remote].video, "every Dask worker that tried it was lost")
-                future.set_exception(failure) if failure else future.set_result(remote.result())
-                yield episode_of[remote], future
-    except (OSError, ValueError, distributed.CancelledError) as error:
-        raise FacetracksError(f"No answer from the Dask scheduler at {context.scheduler}: {error}") from error
+    assert context.scheduler
+    arguments = replace(context.job_config(), threads=1), report_progress
+    return map_on_cluster(context.scheduler, extract_episode, episodes, arguments, context.progress)

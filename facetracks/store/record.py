@@ -123,10 +123,14 @@ def _relocated(record: EpisodeRecord, old_out: Path, out: Path) -> EpisodeRecord
     """Follows a library that has moved together with its results."""
     if old_out == out or record.episode.video.exists():
         return record
-    paths = {name: value for name, value in asdict(record.episode).items() if isinstance(value, Path)}
+
+    def follow(path: Path) -> Path:
+        return Path(os.path.normpath(out / os.path.relpath(path, old_out)))
+
     moved: dict[str, Any] = {
-        name: Path(os.path.normpath(out / os.path.relpath(path, old_out))) for name, path in paths.items()
+        name: follow(value) for name, value in asdict(record.episode).items() if isinstance(value, Path)
     }
+    moved["later_transcripts"] = tuple(map(follow, record.episode.later_transcripts))
     return replace(record, episode=replace(record.episode, **moved))
 
 
