@@ -43,6 +43,11 @@ def run(path: Path, out: Path, config: Path | None, save_cast: Path | None, dry_
         library = facetracks.find_episodes(path, subtitles=options["subtitles"], transcript=options["transcript"])
         print_pairings(library)
         raise SystemExit(1 if library.problems or not library.episodes else 0)
+    if save_cast:
+        from facetracks.files.atomic import check_target
+        from facetracks.store.cast import is_cast_file
+
+        check_target(save_cast, is_cast_file, inputs=[options["cast"]] if options["cast"] else [])
     with showing_progress() as progress:
         result = facetracks.identify(
             path, out, settings=settings, for_cast=bool(save_cast), progress=progress, on_found=print_skipped, **options

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-log = logging.getLogger("facetracks")  # Used at INFO and DEBUG only, so it is silent unless asked.
+log = logging.getLogger("facetracks")  # Silent unless asked, but for a warning when a user's file is set aside.
 
 
 class FacetracksError(Exception):

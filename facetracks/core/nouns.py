@@ -33,6 +33,11 @@ class Episode:
     def transcripts(self) -> tuple[Path, ...]:
         return (self.transcript, *self.later_transcripts) if self.transcript else ()
 
+    @property
+    def files(self) -> list[Path]:
+        given = self.video, self.subtitles, *self.transcripts, self.boxes, self.cast_list
+        return [path for path in given if path]
+
 
 @dataclass(frozen=True, slots=True)
 class Cue:

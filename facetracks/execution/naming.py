@@ -36,6 +36,7 @@ def load(out: Path | str) -> Result:
 
 
 def name_run(store: Store, run: RunRecord, progress: Listener = ignore) -> Result:
+    run.mark_inputs(store.out)
     corrections = Corrections(store.out).read()
     shows = [_name_show(store, run, name, corrections, progress) for name in run.shows]
     key = fingerprint([key for _, key in shows], run.settings, run.episodes, run.shows, list(map(str, run.problems)))

@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from facetracks.core.errors import OutputError, log
 from facetracks.core.progress import Listener, Progress
-from facetracks.files.atomic import replacing, write_text
+from facetracks.files.atomic import is_edited, replacing, write_text
 from facetracks.files.tables import write_table
 from facetracks.output.report import REPORT_FILE, STUDY_FILES
 from facetracks.store.record import RunRecord
 from facetracks.store.results import EpisodeResult, FaceBox, Result
-from facetracks.store.stages import Store, stage_key
+from facetracks.store.stages import Store, fingerprint, stage_key
 from facetracks.text import write_speech
 
 _TABLES = ("faces.csv", "tracks.csv", "speech.csv")
@@ -27,16 +28,25 @@ def write_run(run: RunRecord, result: Result, store: Store, progress: Listener) 
     store.tidy(folders=[episode.folder for episode in result.episodes])
 
 
-def write_results(result: Result, store: Store | None = None) -> None:
+def write_results(result: Result, store: Store | None = None, *, leave_edits: bool = False) -> None:
+    """An edited file is kept under another name. With `leave_edits` it stays in place until the result changes."""
     store = store or Store(result.out)
     for episode in result.episodes:
-        content = episode.record.video_info.features_key, episode.record.script_key, episode.splits, episode.renames
-        paths = [episode.folder / name for name in _TABLES]
-        _refresh(store, paths, (*content, episode.tracks, episode.speakers), partial(_write_tables, episode))
-    write_report(result, store)
+        made_of = episode.record.video_info.features_key, episode.record.script_key, episode.splits, episode.renames
+        paths, content = [episode.folder / name for name in _TABLES], (*made_of, episode.tracks, episode.speakers)
+        _refresh(store, paths, content, partial(_write_tables, episode), leave_edits)
+    write_report(result, store, leave_edits=leave_edits)
 
 
-def write_report(result: Result, store: Store) -> Path:
+def refresh_results(result: Result) -> None:
+    """Catch up on what a killed command left stale. For commands that only read, so OUT may be read-only."""
+    try:
+        write_results(result, leave_edits=True)
+    except OutputError as error:
+        log.warning("The tables may be out of date. %s", error)
+
+
+def write_report(result: Result, store: Store, *, leave_edits: bool = False) -> Path:
     path = result.out / REPORT_FILE
 
     def write() -> None:
@@ -44,18 +54,29 @@ def write_report(result: Result, store: Store) -> Path:
 
         write_text(path, report_html(result))
 
-    _refresh(store, [path, *(result.out / name for name in STUDY_FILES.values())], result.key, write)
+    studies = _states([result.out / name for name in STUDY_FILES.values()])
+    _refresh(store, [path], (result.key, studies), write, leave_edits)
     return path
 
 
-def _refresh(store: Store, paths: Sequence[Path], content: object, write: Callable[[], None]) -> None:
-    def key() -> str:
-        states = [path.is_file() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
-        return stage_key("written", content, states)
+def _refresh(
+    store: Store, paths: Sequence[Path], content: object, write: Callable[[], None], leave_edits: bool
+) -> None:
+    key, wanted = stage_key("written", str(paths[0].relative_to(store.out))), fingerprint(content)
 
-    if not store.has(key()):
-        write()
-        store.save_json(key(), True)
+    def is_fresh() -> bool:
+        written, states = store.load_json(key) or (None, None)
+        return written == wanted and (states == _states(paths) or (leave_edits and any(map(is_edited, paths))))
+
+    if not is_fresh():
+        with store.writing():  # Or the states could be those of another command's files.
+            if not is_fresh():
+                write()
+                store.save_json(key, (wanted, _states(paths)))
+
+
+def _states(paths: Sequence[Path]) -> str:
+    return fingerprint([path.is_file() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths])
 
 
 @contextmanager

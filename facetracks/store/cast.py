@@ -9,7 +9,7 @@ import numpy as np
 
 from facetracks.core.errors import InputError, refuse_newer_format
 from facetracks.evidence.table import VOICE_LENGTH
-from facetracks.files.atomic import replacing
+from facetracks.files.atomic import check_target, replacing
 
 FORMAT = 2  # Format 1 has no voices.
 MAX_BYTES = 1 << 30
@@ -31,7 +31,8 @@ class Cast:
     voice_seconds: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
 
     def save(self, path: Path | str) -> None:
-        with replacing(Path(path)) as partial, partial.open("wb") as file:
+        check_target(Path(path), is_cast_file)
+        with replacing(Path(path), recognise=is_cast_file) as partial, partial.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, facetracks_cast_format=FORMAT, **vars(self))
 
     @classmethod
@@ -67,3 +68,12 @@ class Cast:
                 (np.abs(self.voice) <= 1).all() and ((self.voice_seconds > 0) & (self.voice_seconds < np.inf)).all()
             )
         )
+
+
+def is_cast_file(path: Path) -> bool:
+    """The zip file's checksums show that it is as facetracks saved it."""
+    try:
+        Cast.read(path)
+    except InputError:
+        return False
+    return True

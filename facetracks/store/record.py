@@ -13,7 +13,7 @@ from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Episode, Speech
 from facetracks.core.settings import Settings
 from facetracks.core.verdicts import Verdict
-from facetracks.files.atomic import write_text
+from facetracks.files.atomic import mark_input, replacing_private
 from facetracks.store.stages import Store
 
 FORMAT = 2
@@ -73,6 +73,7 @@ class ShowRecord:
     notes: tuple[str, ...] = ()
     cast_list: dict[str, str] = field(default_factory=dict)  # `CastList.names`, for names from the dialogue.
     ignored: tuple[str, ...] = ()
+    attributes: dict[str, dict[str, str]] = field(default_factory=dict)  # `CastList.attributes`.
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,15 @@ class RunRecord:
     def save(self, store: Store) -> None:
         content = {"format": FORMAT, "out": store.out, **asdict(replace(self, problems=[]))}
         content["problems"] = [problem.args for problem in self.problems]
-        write_text(store.folder / "run.json", json.dumps(content, indent=1, default=str))
+        with replacing_private(store.folder / "run.json") as partial:
+            partial.write_text(json.dumps(content, indent=1, default=str))
+
+    def mark_inputs(self, out: Path) -> None:
+        """Protect the inputs that lie in OUT, as after `run Film --out .`, under the paths by which OUT knows them."""
+        folders = {folder.resolve(): folder for folder in (out, *(out / one.episode.name for one in self.episodes))}
+        for path in (path.parent.resolve() / path.name for one in self.episodes for path in one.episode.files):
+            if known := next((folder for folder in path.parents if folder in folders), None):
+                mark_input(folders[known] / path.relative_to(known))
 
     @classmethod
     def load(cls, store: Store) -> "RunRecord":

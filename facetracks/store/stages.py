@@ -6,7 +6,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
@@ -16,11 +16,12 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from facetracks.core.errors import FacetracksError, InputError, OutputError, log
-from facetracks.files.atomic import PARTIAL_PREFIX, replacing
+from facetracks.files.atomic import PARTIAL_PREFIX, replacing_private
+from facetracks.files.ledger import STORE_FOLDER, sha256_of
 from facetracks.store.sources import source_digest
 
-# Stages that are quick to compute again, so that old results need not be kept.
-_CHEAP = ("examples", "aligned", "script", "evidence", "answers", "people", "called", "naming", "written")
+# Stages that whoever reads a result can compute again. The others stay, since a reader may hold an earlier record.
+_CHEAP = ("evidence", "answers", "people", "called", "naming", "written")
 _ABANDONED_SECONDS = 600  # A younger partial file may belong to a review or an export that is running.
 _UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -66,7 +67,7 @@ class Store:
 
     def __init__(self, out: Path | str) -> None:
         self.out = Path(out).absolute()
-        self.folder = self.out / ".facetracks"
+        self.folder = self.out / STORE_FOLDER
         self.used: set[str] = set()
 
     def _path(self, key: str) -> Path:
@@ -83,15 +84,16 @@ class Store:
     def save(self, key: str, record: Any) -> None:
         """Store a dataclass of arrays, numbers, strings and other such dataclasses."""
         arrays = _flattened(record)
-        with replacing(self._path(key)) as partial:
+        with replacing_private(self._path(key)) as partial:
             np.savez(partial, allow_pickle=False, **arrays)
         log.debug("Stored %s", key)
 
     def load(self, key: str, kind: type[_Record]) -> _Record | None:
-        """None if it is missing or damaged. A field with a default may be absent from the file."""
+        """None if it is missing or damaged. Only the fields of `kind` are read, and one with a default may be absent."""
         try:
             with self._path(key).open("rb") as file, np.load(file) as archive:
-                record = _rebuilt(kind, dict(archive))
+                wanted = {field.name for field in fields(kind)}  # type: ignore[arg-type]
+                record = _rebuilt(kind, {name: archive[name] for name in archive if name.partition(".")[0] in wanted})
         except _UNREADABLE:
             return None
         log.debug("Reused %s", key)
@@ -128,10 +130,17 @@ class Store:
     def known_digest(self, path: Path) -> str | None:
         return self.load_json(_digest_key(path))
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
+    def exclusive(self) -> AbstractContextManager[None]:
         """Keeps a second run out. The system lifts the lock however the process ends."""
-        lock = FileLock(self.folder / "lock", timeout=0)
+        return self._locked("lock", timeout=0)
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Waits for any other command that is writing the tables or the report."""
+        return self._locked("writing.lock", timeout=-1)
+
+    @contextmanager
+    def _locked(self, name: str, timeout: float) -> Iterator[None]:
+        lock = FileLock(self.folder / name, timeout=timeout)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
@@ -160,8 +169,7 @@ class Store:
 
 def content_digest(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        return sha256_of(path)[:32]
     except OSError as error:
         raise InputError(path, f"cannot be read ({error.strerror})") from error
 

@@ -20,7 +20,7 @@ from facetracks.core.errors import InputError
 from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.core.progress import Listener, Progress
 from facetracks.core.spans import joined
-from facetracks.files.atomic import write_bytes
+from facetracks.files.atomic import remove, write_bytes
 from facetracks.files.containers import clock_may_jump, open_container
 from facetracks.files.tables import table_text
 from facetracks.output.exports.sources import watched_video
@@ -62,7 +62,7 @@ def write_crops(result: Result, progress: Listener) -> Written:
             head = f"{file_name(episode.folder.name)}_{crop.time:08.2f}_{crop.shows}{fingerprint(folder)[:4]}"
             path = root / folder / f"{head}{_checksum(f'{folder}/{head}', jpeg)}.jpg"
             if not path.exists():
-                write_bytes(path, jpeg)
+                write_bytes(path, jpeg, recognise=lambda path: bool(_our_own(root, path)))
             kept[path.name] = path.parent
             place = round(crop.time, 3), *crop.box.round(1).tolist()
             rows.append(
@@ -104,7 +104,7 @@ def _our_own(root: Path, path: Path) -> re.Match[str] | None:
 
 
 def _remove(root: Path, path: Path) -> None:
-    path.unlink(missing_ok=True)
+    remove(path, lambda path: bool(_our_own(root, path)))
     with suppress(OSError):  # A folder that still holds anything stays.
         for folder in path.relative_to(root).parents[:-1]:
             (root / folder).rmdir()

@@ -4,11 +4,16 @@ from pathlib import Path
 
 from facetracks.core.errors import InputError
 from facetracks.execution.naming import load
+from facetracks.output.result_files import refresh_results
 from facetracks.store.results import EpisodeResult, Result
 
 
 def result_of(out: Result | Path | str) -> Result:
-    return out if isinstance(out, Result) else load(out)
+    """What every command starts from. The tables of a folder are first brought up to date, if they are stale."""
+    if isinstance(out, Result):
+        return out
+    refresh_results(result := load(out))
+    return result
 
 
 def watched_video(episode: EpisodeResult) -> Path:
