@@ -89,7 +89,7 @@ class Store:
         log.debug("Stored %s", key)
 
     def load(self, key: str, kind: type[_Record]) -> _Record | None:
-        """None if it is missing or damaged. Only the fields of `kind` are read, and one with a default may be absent."""
+        """None if it is missing or damaged. Reads only the fields of `kind`; one with a default may be absent."""
         try:
             with self._path(key).open("rb") as file, np.load(file) as archive:
                 wanted = {field.name for field in fields(kind)}  # type: ignore[arg-type]
