@@ -24,6 +24,7 @@ class Question(NamedTuple):
     row: int  # Of the show's evidence.
     tracks: int  # That hang on the answer: those of its appearance, or of its unknown person.
     reason: str
+    cluster: int = 0  # The numbered person, if the question is about one.
 
 
 def doubts(show: ShowResult) -> np.ndarray:
@@ -32,7 +33,10 @@ def doubts(show: ShowResult) -> np.ndarray:
 
 
 def questions(show: ShowResult) -> list[Question]:
-    """One for each appearance or unknown person in doubt, the most useful first."""
+    """One for each appearance or unknown person in doubt, the most useful first.
+
+    Where the texts leave most of a show unnamed, its people come before all else, the most seen first.
+    """
     naming, evidence = show.naming, show.evidence
     if not len(evidence):
         return []
@@ -54,7 +58,31 @@ def questions(show: ShowResult) -> list[Question]:
     rows = best_in_group(shown * np.exp(evidence.faces.traits[:, LOG_HEIGHT]) * (doubt + 1e-3), group)
     rows = rows[worth[rows] >= _MIN_WORTH]
     rows = rows[np.argsort(-worth[rows], kind="stable")]
-    return [Question(row, int(sizes[group[row]]), _reason(show, row, unseen_speaker[row])) for row in rows.tolist()]
+    if _is_mostly_unnamed(show):
+        rows = np.append(_people(show, seconds), rows[naming.cluster[rows] == 0])
+    return [
+        Question(row, int(sizes[group[row]]), _reason(show, row, unseen_speaker[row]), int(naming.cluster[row]))
+        for row in rows.tolist()
+    ]
+
+
+def _is_mostly_unnamed(show: ShowResult) -> bool:
+    """By the texts and examples alone, so that no answer changes it."""
+    tracks, people = show.evidence.tracks, show.people
+    seconds = (tracks.end - tracks.start) * (people.seed_weight[: len(tracks)] > 0)
+    return bool(seconds[people.person[people.cluster[: len(tracks)]] >= 0].sum() <= seconds.sum() / 2)
+
+
+def _people(show: ShowResult, seconds: np.ndarray) -> np.ndarray:
+    """The clearest face of each numbered person, the most seen first. Calling that face a stranger passes them over."""
+    count, cluster = len(seconds), show.naming.cluster
+    started = show.people.cluster[:count] + 1
+    is_stranger = (show.naming.source == "correction") & (show.naming.name == UNKNOWN)
+    number = np.where(is_stranger, started, cluster)
+    clarity = show.people.reliability[:count] * seconds / (seconds + _GLIMPSE_SECONDS) + (number == started)
+    rows = best_in_group(clarity, number)
+    rows = rows[cluster[rows] > 0]
+    return rows[np.argsort(-np.bincount(cluster, seconds)[cluster[rows]], kind="stable")]
 
 
 def _chances(show: ShowResult) -> tuple[np.ndarray, np.ndarray]:
@@ -62,7 +90,7 @@ def _chances(show: ShowResult) -> tuple[np.ndarray, np.ndarray]:
     speaker, nearness = _unseen_speakers(show)
     prominent = 1 / (1 + (_PROMINENT_HEIGHT / show.evidence.tracks.box[:, 3]) ** 3)
     hidden = np.where(naming.cluster > 0, _HIDDEN_CAST_IF_RECURRING, _HIDDEN_CAST) * prominent * (1 + nearness) / 2
-    if (naming.name == UNKNOWN).all():  # With no cast at all, those who recur are the cast.
+    if _is_mostly_unnamed(show):  # Then those who recur are the cast.
         hidden = np.where(naming.cluster > 0, 1, hidden)
     contradicted = _CONTRADICTED * ((naming.weak_label != "") & (naming.weak_label != naming.name))
     right = naming.confidence * (1 - hidden * (naming.name == UNKNOWN)) * (1 - contradicted)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from facetracks.core.errors import FacetracksError
 from facetracks.core.features import EpisodeFeatures
 from facetracks.store.corrections import Correction, Kind
+from facetracks.store.ownership import address
 from facetracks.store.results import EpisodeResult
 from facetracks.store.stages import fingerprint
 
@@ -30,10 +31,7 @@ def edition_of(episode: EpisodeResult) -> str:
 
 
 def correction_in(episode: EpisodeResult, kind: Kind, **details: Any) -> Correction:
-    video_info = episode.record.video_info
-    return Correction(
-        kind, episode=episode.name, video=video_info.digest, duration=round(video_info.duration, 3), **details
-    )
+    return Correction(kind, **address(episode.store, episode.record), **details)
 
 
 class Editions:

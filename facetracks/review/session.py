@@ -1,18 +1,21 @@
 """A run under review: its present result, and what the user can do to it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from facetracks.core.errors import FacetracksError
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import UNKNOWN
 from facetracks.execution.naming import load
 from facetracks.review.editions import Editions, Stale, TrackRef, correction_in, edition_of
-from facetracks.store.corrections import Correction, Corrections, Kind, Place
+from facetracks.review.history import Action, History
+from facetracks.store.corrections import Correction, Corrections, Kind
 from facetracks.store.identities import person_shown_as, replay
+from facetracks.store.ownership import by_show
 from facetracks.store.placement import lines_at, places_of, tracks_at
 from facetracks.store.results import EpisodeResult, Result, ShowResult
 from facetracks.store.stages import Store, fingerprint
@@ -34,6 +37,7 @@ class Change:
 class Outcome:
     action: int
     changes: list[Change]
+    rows: list[int]  # The faces that the action is about, in the result after it.
 
 
 class Session:
@@ -43,6 +47,7 @@ class Session:
         self.out = Path(out).absolute()
         self.corrections = Corrections(self.out)
         self.editions = Editions()
+        self._history = History(self.editions)
         self.lock = threading.RLock()
         self.version = ""
         self._result: Result
@@ -65,15 +70,30 @@ class Session:
                 return show
         raise Stale
 
-    def name(self, show: str, tracks: Sequence[TrackRef], name: str) -> Outcome:
-        """Confirms, renames, or names a whole cluster."""
+    def own(self, show: str, corrections: Sequence[Correction]) -> list[Correction]:
+        """Those that belong to the show, addressed to its present videos."""
+        records = [episode.record for episode in self.result().episodes]
+        return by_show(Store(self.out), records, corrections).get(show, [])
+
+    def history(self, show: str) -> list[Action]:
+        """What can be redone, the next first; then what holds, the newest first."""
+        with self.lock:
+            found, log = self.show(show), self.corrections.log()
+            undone = self._history.actions(found, self.own(show, log.undone), undone=True)
+            return undone + self._history.actions(found, self.own(show, log.holding), undone=False)
+
+    def name(self, show: str, tracks: Sequence[TrackRef], name: str, *, keep_answers: bool = False) -> Outcome:
+        """Confirms or renames tracks. With `keep_answers`, those that the user has answered stay as they are."""
         with self.lock:
             found = self.show(show)
             name, corrections = spelled(found, name), []
+            answered = {*found.answers, *found.not_faces} if keep_answers else set()
             for track in tracks:
-                shown = self.editions.episode(self.editions.present(track.edition)).track(track.index)
-                who = identity(found, name, shown.row if shown else None)
-                corrections.append(replace(self._correction("name", track), name=name, **who))
+                row = self._row(found, track)
+                if row not in answered:
+                    corrections.append(self._correction("name", track, name=name, **identity(found, name, row)))
+            if tracks and not corrections:
+                raise FacetracksError("You have answered each of these faces already")
             return self._act(show, corrections)
 
     def name_line(self, show: str, edition: str, start: float, end: float, name: str) -> Outcome:
@@ -88,13 +108,16 @@ class Session:
 
     def not_face(self, show: str, tracks: Sequence[TrackRef]) -> Outcome:
         with self.lock:
+            for track in tracks:
+                self._row(self.show(show), track)
             return self._act(show, [self._correction("not_face", track) for track in tracks])
 
     def split(self, show: str, track: TrackRef, time: float) -> Outcome:
         """The frame shown at `time` starts the second part."""
         with self.lock:
+            self._row(self.show(show), track)
             features = self.editions.features(track.edition)
-            times = features.time[features.rows(self.editions.index(track))]
+            times = features.time[features.rows(track.index)]
             earlier = times[times <= time + 1e-3]
             if len(earlier) < 2 or time >= features.track_ends[track.index]:
                 raise FacetracksError("Move the video to the first frame of the second person, inside this track")
@@ -116,61 +139,80 @@ class Session:
             return self._act(show, merges)
 
     def undo(self, show: str, action: int) -> Outcome:
+        return self._move(show, action, partial(self.corrections.undo, complete=partial(self._with_people, show)))
+
+    def redo(self, show: str, action: int) -> Outcome:
+        return self._move(show, action, self.corrections.redo)
+
+    def _move(self, show: str, action: int, move: Callable[[int], list[Correction]]) -> Outcome:
         with self.lock:
             before = self.show(show)
-            if not self.corrections.undo(action, partial(_with_people, before)):
+            if not self._action(show, action) or not move(action):
                 raise Stale
-            return Outcome(action, _changes(before, self.show(show)))
+            return self._outcome(before, action)
 
     def _act(self, show: str, corrections: list[Correction]) -> Outcome:
         if not corrections:
             raise FacetracksError("Choose a face first")
         before = self.show(show)
-        action = self.corrections.add(corrections)
-        after = self.show(show)
-        return Outcome(action, [change for change in _changes(before, after) if change.row not in after.answers])
+        return self._outcome(before, self.corrections.add(corrections))
 
-    def _correction(self, kind: Kind, track: TrackRef, *, at: float | None = None) -> Correction:
-        """Tied to the face that the page showed, whatever number that face has now."""
-        self.result()
-        episode, features = self.editions.episode(track.edition), self.editions.features(track.edition)
-        places = places_of(features, self.editions.index(track))
-        if (present := self.editions.present(track.edition)) != track.edition:
-            _check_unchanged(features, track.index, places, self.editions.features(present))
-        places = places if at is None else places_of(features, track.index, at)
-        return correction_in(episode, kind, places=places)
+    def _outcome(self, before: ShowResult, action: int) -> Outcome:
+        rows = [row for one in self._action(before.name, action) for row in one.rows]
+        return Outcome(action, _changes(before, self.show(before.name), set(rows)), rows)
+
+    def _action(self, show: str, number: int) -> list[Action]:
+        """Empty if the show has none of that number."""
+        return [action for action in self.history(show) if action.number == number]
+
+    def _row(self, show: ShowResult, track: TrackRef) -> int:
+        """The present row of the face that the page showed. Stale if it has changed or is another show's."""
+        present, index = self.editions.present(track.edition), self.editions.index(track)
+        if present != track.edition:
+            index = _same_track(self.editions.features(track.edition), index, self.editions.features(present))
+        editions = [edition_of(episode) for episode in show.episodes]
+        if present not in editions:
+            raise Stale
+        return int(show.evidence.tracks.episode.searchsorted(editions.index(present))) + index
+
+    def _correction(self, kind: Kind, track: TrackRef, at: float | None = None, **details: Any) -> Correction:
+        places = places_of(self.editions.features(track.edition), track.index, at)
+        return correction_in(self.editions.episode(track.edition), kind, places=places, **details)
+
+    def _with_people(self, show: str, corrections: list[Correction]) -> list[Correction]:
+        """Corrections that give only a name mean whoever had it then, which undoing a rename would hide."""
+        found = self.show(show)
+        speakers = [*found.evidence.names.tolist(), *(one.name for one in found.called if one.accepted)]
+        filled = {(one.action, one.kind, one.name): one for one in replay(self.own(show, corrections), speakers)[0]}
+        return [
+            replace(one, person=known.person, into=known.into, speaks=known.speaks)
+            if not one.person and (known := filled.get((one.action, one.kind, one.name)))
+            else one
+            for one in corrections
+        ]
 
 
-def _with_people(show: ShowResult, corrections: list[Correction]) -> list[Correction]:
-    """Corrections that give only a name mean whoever had it then, which undoing a rename would hide."""
-    own = [one for one in corrections if any(one.concerns(episode.record) for episode in show.episodes)]
-    filled = dict(
-        zip(
-            own,
-            replay(own, [*show.evidence.names.tolist(), *(one.name for one in show.called if one.accepted)])[0],
-            strict=True,
-        )
-    )
-    return [correction if correction.person else filled.get(correction, correction) for correction in corrections]
-
-
-def _check_unchanged(old: EpisodeFeatures, index: int, places: Sequence[Place], new: EpisodeFeatures) -> None:
-    found = tracks_at(new, places)
+def _same_track(old: EpisodeFeatures, index: int, new: EpisodeFeatures) -> int:
+    found = tracks_at(new, places_of(old, index))
     if len(found) != 1:
         raise Stale
     moved = new.track_starts[found[0]] - old.track_starts[index], new.track_ends[found[0]] - old.track_ends[index]
     if max(map(abs, moved)) > _SAME_SPAN_SECONDS:
         raise Stale
+    return found[0]
 
 
-def _changes(before: ShowResult, after: ShowResult) -> list[Change]:
+def _changes(before: ShowResult, after: ShowResult, corrected: set[int]) -> list[Change]:
     changes, earlier = [], {episode.name: episode.tracks for episode in before.episodes}
     for episode in after.episodes:
         old = {track.index: track for track in earlier.get(episode.name, [])}
         changes += [
             Change(track.row, was.name)
             for track in episode.tracks
-            if (was := old.get(track.index)) and was.name != track.name and was.start == track.start
+            if (was := old.get(track.index))
+            and was.name != track.name
+            and was.start == track.start
+            and track.row not in corrected
         ]
     return changes
 

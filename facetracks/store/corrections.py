@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -15,11 +15,12 @@ from facetracks.core.text_files import read_text
 from facetracks.files.atomic import write_text
 from facetracks.store.record import EpisodeRecord
 
-FORMAT = 2  # Format 1 has no `span`, `person`, `into` or `speaks`, which are optional.
+FORMAT = 3  # Each format only adds optional fields to the one before.
 MAX_BYTES = 200_000_000  # About half a million corrected tracks.
 Kind = Literal["name", "not_face", "split", "merge", "speaker"]
 Place = tuple[float, float, float, float, float]  # Seconds, then x, y, width and height as shares of the picture.
-_SAME_CUT_SECONDS = 1.0
+Sample = tuple[float, ...]  # A place, then the colours of hair and clothes there.
+_SAMPLE_LENGTH = 11
 _NEEDED = {"name": ("name", "places"), "merge": ("name", "old_name"), "speaker": ("name", "span")}
 
 
@@ -28,7 +29,7 @@ class Correction:
     kind: Kind
     name: str = ""  # Who it is, or whom `old_name` becomes.
     old_name: str = ""
-    episode: str = ""  # A merge names any episode of its show.
+    episode: str = ""  # A merge is stored once for each episode of its show.
     video: str = ""  # The digest of the episode's video.
     duration: float = 0.0
     places: tuple[Place, ...] = ()  # Where the face is. A split has one: the first frame of the second part.
@@ -38,11 +39,22 @@ class Correction:
     into: str = ""
     speaks: bool = False  # The person is a speaker of the texts, so the correction follows a change of their spelling.
     action: int = 0  # Corrections made together share a number, and are undone together.
+    show: str = ""
+    # Faces throughout the video, by which another encoding is known. The file holds them once for each video.
+    samples: tuple[Sample, ...] = field(default=(), repr=False, compare=False)
 
     def concerns(self, record: EpisodeRecord) -> bool:
-        """The same video under any name, or another encoding of it under the same name."""
-        same_cut = abs(self.duration - record.video_info.duration) <= _SAME_CUT_SECONDS
-        return self.video == record.video_info.digest or (self.episode == record.episode.name and same_cut)
+        """Whether it is for this very file. `ownership.by_show` readdresses those that move to another encoding."""
+        return self.video == record.video_info.digest
+
+
+@dataclass
+class Log:
+    """All that the file holds."""
+
+    holding: list[Correction] = field(default_factory=list)  # Oldest first; where two disagree, the later one holds.
+    undone: list[Correction] = field(default_factory=list)  # In the order of their undoing, until the next action.
+    last_action: int = 0
 
 
 class Corrections:
@@ -53,21 +65,16 @@ class Corrections:
         self._lock = FileLock(Path(out) / ".facetracks" / f"{name}.lock")
 
     def read(self) -> list[Correction]:
-        """Oldest first; where two disagree, the later one holds."""
-        return self._read()[0]
+        return self.log().holding
 
     def add(self, corrections: Iterable[Correction]) -> int:
         """Store one action, and return its number. No number is given twice, so a late undo cannot hit another."""
         with self._lock:
-            known, last = self._read()
-            self._write(
-                [
-                    *known,
-                    *(_checked(msgspec.convert(vars(one) | {"action": last + 1}, Correction)) for one in corrections),
-                ],
-                last + 1,
-            )
-        return last + 1
+            log = self.log()
+            action = log.last_action + 1
+            new = [_checked(msgspec.convert(vars(one) | {"action": action}, Correction)) for one in corrections]
+            self._write(Log([*log.holding, *new], [], action))
+        return action
 
     def undo(
         self, action: int | None = None, complete: Callable[[list[Correction]], list[Correction]] = list
@@ -77,38 +84,62 @@ class Corrections:
         `complete` fills in whatever the others mean only in the light of that action.
         """
         with self._lock:
-            known, last = self._read()
-            known = complete(known)
-            action = known[-1].action if action is None and known else action
-            if undone := [correction for correction in known if correction.action == action]:
-                self._write([correction for correction in known if correction.action != action], last)
+            log = self.log()
+            undone, holding = _taken_out(complete(log.holding), action)
+            if undone:
+                self._write(replace(log, holding=holding, undone=[*log.undone, *undone]))
         return undone
 
-    def _read(self) -> tuple[list[Correction], int]:
+    def redo(self, action: int | None = None) -> list[Correction]:
+        """Put an undone action, by default the latest, back in its place, and return its corrections."""
+        with self._lock:
+            log = self.log()
+            redone, undone = _taken_out(log.undone, action)
+            if redone:
+                place = sum(one.action < redone[0].action for one in log.holding)
+                self._write(replace(log, holding=[*log.holding[:place], *redone, *log.holding[place:]], undone=undone))
+        return redone
+
+    def log(self) -> Log:
+        log = Log()
         if not self.path.exists():
-            return [], 0
-        known: list[Correction] = []
+            return log
         where = ""
         try:
             content = json.loads(read_text(self.path, max_bytes=MAX_BYTES))
             refuse_newer_format(self.path, int(content["format"]), FORMAT)
-            last = int(content.get("last_action", 0))
-            for number, entry in enumerate(content["corrections"], 1):
-                where = f"correction {number}: "
-                known.append(
-                    _checked(
-                        msgspec.convert(entry | {"kind": str(entry["kind"]).strip().lower()}, Correction, strict=False)
-                    )
-                )
+            last, samples = int(content.get("last_action", 0)), dict(content.get("samples", {}))
+            parts = (content["corrections"], log.holding, ""), (content.get("undone", []), log.undone, "undone ")
+            for entries, corrections, state in parts:
+                for number, entry in enumerate(entries, 1):
+                    where = f"{state}correction {number}: "
+                    entry |= {"kind": str(entry["kind"]).strip().lower()}
+                    entry["samples"] = samples.get(entry.get("video"), ())
+                    corrections.append(_checked(msgspec.convert(entry, Correction, strict=False)))
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(self.path, f"cannot be read ({where}{cause}); mend it or move it away") from error
-        return known, max([last, *(correction.action for correction in known)])
+        return replace(log, last_action=max([last, *(one.action for one in (*log.holding, *log.undone))]))
 
-    def _write(self, corrections: Sequence[Correction], last_action: int) -> None:
-        entries = ({key: value for key, value in vars(correction).items() if value} for correction in corrections)
-        lines = ",\n".join(f"  {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
-        write_text(self.path, f'{{"format": {FORMAT}, "last_action": {last_action}, "corrections": [\n{lines}\n]}}\n')
+    def _write(self, log: Log) -> None:
+        samples = {one.video: one.samples for one in (*log.undone, *log.holding) if one.samples}
+        videos = ",\n".join(f"  {json.dumps(video)}: {json.dumps(faces)}" for video, faces in samples.items())
+        write_text(
+            self.path,
+            f'{{"format": {FORMAT}, "last_action": {log.last_action}, "corrections": [\n{_lines(log.holding)}\n], '
+            f'"undone": [\n{_lines(log.undone)}\n], "samples": {{\n{videos}\n}}}}\n',
+        )
+
+
+def _taken_out(corrections: list[Correction], action: int | None) -> tuple[list[Correction], list[Correction]]:
+    """Those of one action, by default the last, and the rest."""
+    action = corrections[-1].action if action is None and corrections else action
+    return [one for one in corrections if one.action == action], [one for one in corrections if one.action != action]
+
+
+def _lines(corrections: Sequence[Correction]) -> str:
+    entries = ({key: value for key, value in vars(one).items() if value and key != "samples"} for one in corrections)
+    return ",\n".join(f"  {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
 
 
 def _checked(correction: Correction) -> Correction:
@@ -119,6 +150,8 @@ def _checked(correction: Correction) -> Correction:
         raise ValueError("it needs its video, or its episode and duration")
     if not math.isfinite(sum(map(sum, correction.places))):
         raise ValueError("places must be numbers")
+    if any(len(sample) != _SAMPLE_LENGTH for sample in correction.samples):
+        raise ValueError(f"each sample of its video needs {_SAMPLE_LENGTH} numbers")
     if correction.span and not -math.inf < correction.span[0] <= correction.span[1] < math.inf:
         raise ValueError("a span must be a start and a later end")
     return correction

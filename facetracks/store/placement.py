@@ -22,26 +22,33 @@ def _picture(features: EpisodeFeatures) -> np.ndarray:
     return np.array([features.width, features.height] * 2)
 
 
+def place_of(features: EpisodeFeatures, times: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    return np.column_stack([times, boxes / _picture(features)]).round(4)
+
+
 def places_of(features: EpisodeFeatures, track: int, at: float | None = None) -> tuple[Place, ...]:
     """Where a track is twice a second, or in its first frame from `at` on."""
-    times, boxes = features.time[features.rows(track)], features.box[features.rows(track)] / _picture(features)
+    times, boxes = features.time[features.rows(track)], features.box[features.rows(track)]
     if at is None:
         count = int((times[-1] - times[0]) / _PLACE_SECONDS) + 1
         rows = ((np.arange(count) + 0.5) / count * len(times)).astype(int)
     else:
         rows = np.searchsorted(times, [at - 1e-3]).clip(max=len(times) - 1)
-    return tuple(map(tuple, np.column_stack([times[rows], boxes[rows]]).round(4).tolist()))
+    return tuple(map(tuple, place_of(features, times[rows], boxes[rows]).tolist()))
+
+
+def fit_of_tracks(features: EpisodeFeatures, places: Sequence[Sequence[float]]) -> tuple[np.ndarray, ...]:
+    """The tracks about the places' time. Then, for each with each place: whether it is on, and their overlap."""
+    times, boxes = np.array(places)[:, 0], np.array(places)[:, 1:] * _picture(features)
+    near = np.flatnonzero((features.track_starts <= times.max() + 1e-3) & (features.track_ends > times.min()))
+    during = (features.track_starts[near, None] <= times + 1e-3) & (features.track_ends[near, None] > times + 1e-3)
+    return near, during, overlaps(features.boxes_at(near[:, None], times), boxes) * during
 
 
 def tracks_at(features: EpisodeFeatures, places: Sequence[Place]) -> list[int]:
     """The tracks that hold most of the places that fall within their time."""
-    times, boxes = np.array(places)[:, 0], np.array(places)[:, 1:] * _picture(features)
-    near = np.flatnonzero((features.track_starts <= times.max() + 1e-3) & (features.track_ends > times.min()))
-    if not len(near):
-        return []
-    during = (features.track_starts[near, None] <= times + 1e-3) & (features.track_ends[near, None] > times + 1e-3)
-    fit = overlaps(features.boxes_at(near[:, None], times), boxes) * during
-    held = (fit >= _MIN_OVERLAP) & (fit == fit.max(axis=0))
+    near, during, fit = fit_of_tracks(features, places)
+    held = (fit >= _MIN_OVERLAP) & (fit == fit.max(axis=0, initial=0))
     return near[held.sum(axis=1) * 2 > during.sum(axis=1)].tolist()
 
 
@@ -67,26 +74,29 @@ def place_corrections(features: EpisodeFeatures, corrections: Sequence[Correctio
     return holding, unplaced
 
 
-def lines_at(speech: Sequence[Speech], corrections: Sequence[Correction]) -> list[int | None]:
+def lines_at(
+    speech: Sequence[Speech], corrections: Sequence[Correction], min_overlap: float = _MIN_OVERLAP
+) -> list[int | None]:
     """For each correction of a speaker, the line whose time is most like its span; None if none is much like it."""
     spans = np.array([(line.start, line.end) for line in speech]).reshape(-1, 2) + _SPAN_MARGINS
     lines = []
     for start, end in np.array([correction.span for correction in corrections]).reshape(-1, 2) + _SPAN_MARGINS:
         shared = np.minimum(spans[:, 1], end) - np.maximum(spans[:, 0], start)
         fit = shared / (np.maximum(spans[:, 1], end) - np.minimum(spans[:, 0], start))
-        lines.append(int(fit.argmax()) if fit.max(initial=0) >= _MIN_OVERLAP else None)
+        lines.append(int(fit.argmax()) if fit.max(initial=0) >= min_overlap else None)
     return lines
 
 
 def split_tracks(features: EpisodeFeatures, corrections: Sequence[Correction]) -> tuple[EpisodeFeatures, np.ndarray]:
-    """The features with the user's splits made, and the pairs of halves. Second halves are added as new tracks."""
-    halves = []
+    """The features with the user's splits made, and the pairs of parts that meet. Later parts become new tracks."""
+    halves: list[tuple[int, int]] = []
     for correction in corrections:
         if correction.kind == "split":
             time = correction.places[0][0] - 1e-3
             for track in tracks_at(features, correction.places[:1]):
                 if features.track_starts[track] < time <= features.time[features.rows(track)][-1]:
-                    halves.append((track, features.track_count))
+                    new = features.track_count
+                    halves = [*((new if first == track else first, second) for first, second in halves), (track, new)]
                     features = _split(features, track, time)
     return features, np.array(halves, int).reshape(-1, 2)
 

@@ -53,7 +53,7 @@ def listing(**changes):
         ("{", "cannot be read"),
         ("[1]", "cannot be read"),
         ('{"format": 1}', "has no 'corrections'"),
-        ('{"format": 3, "corrections": []}', "newer facetracks"),
+        ('{"format": 4, "corrections": []}', "newer facetracks"),
         (listing(kind="paint"), "correction 2: .*'paint'"),
         (listing(name=""), "needs its name"),
         (listing(name=7), "str.*name"),

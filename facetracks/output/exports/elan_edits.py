@@ -15,6 +15,7 @@ from facetracks.core.nouns import clock
 from facetracks.core.text_files import read_text
 from facetracks.output.exports.elan import FACE_TYPE, FORMAT, PROPERTY, Annotation, ExportedFace
 from facetracks.output.exports.spelling import one_line
+from facetracks.store.corrections import Place
 
 MAX_BYTES = 100_000_000  # An hour of television takes about 1 MB.
 MAX_AT_ONE_TIME = 500  # Annotations with the very same start and end.
@@ -25,6 +26,7 @@ class Edits:
     episode: str
     video: str
     duration: float
+    places: tuple[Place, ...]  # One of each exported face, by which another encoding is known.
     renamed: list[tuple[ExportedFace, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # On changes that are no names, or that cannot be read as one.
 
@@ -50,8 +52,9 @@ def read_edits(path: Path) -> Edits:
     try:
         content = json.loads("".join(record.split()))
         refuse_newer_format(path, content["format"], FORMAT)
-        edits = Edits(str(content["episode"]), str(content["video"]), float(content["duration"]))
         faces = [_exported_face(*face) for face in content["faces"]]
+        places = tuple(face.places[len(face.places) // 2] for face in faces)
+        edits = Edits(str(content["episode"]), str(content["video"]), float(content["duration"]), places)
         found = _face_annotations(document, edits.notes)
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(path, f"is damaged ({type(error).__name__}: {str(error)[:80]})") from error

@@ -11,7 +11,9 @@ from facetracks.output.exports.elan_edits import read_edits
 from facetracks.output.exports.sources import result_of
 from facetracks.output.result_files import write_results
 from facetracks.store.corrections import Correction, Corrections
+from facetracks.store.ownership import address, by_show, homes_of
 from facetracks.store.results import Result
+from facetracks.store.stages import Store
 from facetracks.store.typed_names import identity, spelled
 
 
@@ -38,15 +40,17 @@ def import_elan(out: Result | Path | str, files: Path | str | Iterable[Path | st
     """
     result = result_of(out)
     imported, corrections = Imported(result), Corrections(result.out)
-    stored = {(c.video, c.places): (c.kind, c.name) for c in corrections.read() if c.kind in ("name", "not_face")}
-    new: dict[object, tuple[Correction, Renaming, Path]] = {}
+    own = by_show(Store(result.out), [episode.record for episode in result.episodes], corrections.read())
+    stored = {(show, c.video, c.places): (c.kind, c.name) for show in own for c in own[show] if c.kind != "split"}
+    new: dict[tuple, tuple[Correction, Renaming, Path]] = {}
     for path in map(Path, [files] if isinstance(files, Path | str) else files):
         for correction, renaming in _read(result, path, imported.warnings):
-            _, first, other = new.setdefault((correction.video, correction.places), (correction, renaming, path))
+            face = correction.show, correction.video, correction.places
+            _, first, other = new.setdefault(face, (correction, renaming, path))
             if first.name != renaming.name:
                 cause = f"names the face at {clock(first.start)} {renaming.name!r}, and {other} names it {first.name!r}"
                 raise InputError(path, cause)
-    fresh = [(c, renaming) for c, renaming, _ in new.values() if stored.get((c.video, c.places)) != (c.kind, c.name)]
+    fresh = [(c, renaming) for face, (c, renaming, _) in new.items() if stored.get(face) != (c.kind, c.name)]
     before = _states(result)
     if fresh:
         corrections.add(correction for correction, _ in fresh)
@@ -64,11 +68,15 @@ def _states(result: Result) -> set[tuple[Path, int, int]]:
 
 def _read(result: Result, path: Path, warnings: list[str]) -> Iterable[tuple[Correction, Renaming]]:
     edits = read_edits(path)
-    blank = Correction("name", episode=edits.episode, video=edits.video, duration=edits.duration)
-    homes = [(show, episode) for show in result.shows for episode in show.episodes if blank.concerns(episode.record)]
+    exported = Correction(
+        "name", episode=edits.episode, video=edits.video, duration=edits.duration, places=edits.places
+    )
+    homes = homes_of(Store(result.out), [episode.record for episode in result.episodes], [exported])
     if not homes:
         raise InputError(path, f"is of {edits.episode}, and that video is not in {result.out}")
-    show, episode = homes[0]
+    record = next((home for home in homes if home.episode.name == edits.episode), homes[0])
+    show = next(show for show in result.shows if show.name == record.episode.show)
+    blank = Correction("name", **address(Store(result.out), record))
     warnings += (f"{path}: {note}" for note in edits.notes)
     for face, typed in edits.renamed:
         start = face.annotation.start_ms / 1000
@@ -81,4 +89,4 @@ def _read(result: Result, path: Path, warnings: list[str]) -> Iterable[tuple[Cor
                 raise InputError(path, f"at {clock(start)}: {error}") from error
             correction = replace(blank, name=name, places=face.places, **identity(show, name))
         if name != face.annotation.value:  # Else only its letter case was changed.
-            yield correction, Renaming(episode.name, start, face.annotation.value, name)
+            yield correction, Renaming(record.episode.name, start, face.annotation.value, name)
