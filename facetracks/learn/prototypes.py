@@ -59,8 +59,9 @@ class PrototypeModel(BaseEstimator):
         n_listed: Each row weighs only this many classes, so that time does not grow with rows times classes.
 
     After `fit`, for the rows that it was given: `labels_` (-1 for nobody), `proba_` (sparse; what a row lacks of 1 is
-    nobody's) and `log_ratios_` (sparse; what the vector alone says). Also `prototypes_`, `loss_history_`, `n_iter_`
-    and `converged_`.
+    nobody's) and `log_ratios_` (sparse; what the vector alone says). `listed_` has the classes that each row weighed,
+    then -1, and `terms_` the parts of their scores, whose sum's softmax is the probability. Also `prototypes_`,
+    `loss_history_`, `n_iter_` and `converged_`.
     """
 
     def __init__(
@@ -145,7 +146,9 @@ class PrototypeModel(BaseEstimator):
         self.proba_ = spread_entries(posterior[:, :-1], listed, n_classes)
         ratios = [scorer(own)[0] for scorer, own in zip(by_kind, parameters, strict=False)]
         self.log_ratios_ = spread_entries(np.vstack(ratios), listed, n_classes)
-        self.labels_ = np.column_stack([listed, np.full(n_rows, UNLABELLED)])[np.arange(n_rows), posterior.argmax(1)]
+        self.listed_ = np.column_stack([listed, np.full(n_rows, UNLABELLED)])
+        self.labels_ = self.listed_[np.arange(n_rows), posterior.argmax(1)]
+        self.terms_ = loss.score_terms(point, np.vstack([kind.context_gains(listed[kind.rows]) for kind in kinds]))
         return self
 
     def _minimise(self, loss: "PrototypeLoss") -> np.ndarray:
@@ -196,6 +199,11 @@ class _Kind:
         priors = odds / (self._prior.sum() + self._context.sum(axis=1))[:, None]
         return np.column_stack([np.log(np.where(listed < self._n_own, priors, _NEVER)), self._nobody])
 
+    def context_gains(self, listed: np.ndarray) -> np.ndarray:
+        """The part of `log_priors` that the context adds."""
+        gains = np.log1p(listed_entries(self._context, listed) / self._prior[listed])
+        return np.pad(gains - np.log1p(self._context.sum(axis=1) / (self._prior.sum() or 1))[:, None], ((0, 0), (0, 1)))
+
 
 class PrototypeLoss:
     """A function of one flat point: each scorer's parameters, then the offsets. The last column is nobody's.
@@ -245,6 +253,13 @@ class PrototypeLoss:
 
     def posterior(self, point: np.ndarray) -> np.ndarray:
         return softmax(self._scores(point)[1], axis=1)
+
+    def score_terms(self, point: np.ndarray, context: np.ndarray) -> dict[str, np.ndarray]:
+        """The summands of Q's scores. `context` is its part of the priors."""
+        scores, posterior_scores, _ = self._scores(point)
+        links = posterior_scores - scores - self._hints
+        vector, prior = scores - self._priors, self._priors - context
+        return {"vector": vector, "hints": self._hints, "context": context, "links": links, "prior": prior}
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         scores, posterior_scores, backwards = self._scores(point.astype(self._priors.dtype))

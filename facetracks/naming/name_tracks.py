@@ -16,6 +16,7 @@ from facetracks.naming.model import fit_model
 from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.naming.people import examples_of, find_people, most_seen, names_of, recurring_clusters
 from facetracks.naming.speakers import decide_speakers, line_items, said_by
+from facetracks.naming.terms import contests
 from facetracks.naming.voice_weights import VOICE_WEIGHTS, VoiceWeights
 from facetracks.naming.voices import find_voices, voice_hints
 from facetracks.naming.weights import WEIGHTS, Weights
@@ -72,6 +73,7 @@ def name_tracks(
     of_class = calibrated(model, weights.sharpness)[: len(evidence)]
     owners = lines.owners if lines else owners
     naming = decide(evidence, model, of_class, owners, (tracks, given), settings.min_confidence)
+    naming = replace(naming, contests=contests(model, len(evidence), classes, owners))
     unnamed = recurring & (cluster_names.probability.sum(axis=1) < settings.min_confidence)
     is_open = (naming.person == NOBODY) & (naming.source != "correction") & ~gone[: len(evidence)]
     cluster = unnamed_people(of_class[:, : len(classes)], classes, people.cluster[: len(evidence)], unnamed, is_open)

@@ -86,6 +86,21 @@ class People:
 
 
 @dataclass(frozen=True)
+class Contests:
+    """A row for each track: its likeliest prototype, against the likeliest that is somebody else."""
+
+    person: np.ndarray  # (tracks, 2): whose the two are, or -1.
+    cluster: np.ndarray  # (tracks, 2): their clusters, from 1; 0 for nobody.
+    ownership: np.ndarray  # The probability that the first is its likeliest person's face.
+    terms: np.ndarray  # The names of `PrototypeModel.terms_`,
+    log_odds: np.ndarray  # and (tracks, terms) of what each adds for the first against the second.
+
+    @classmethod
+    def empty(cls) -> "Contests":
+        return cls(np.zeros((0, 2), int), np.zeros((0, 2), int), np.zeros(0), np.zeros(0, str), np.zeros((0, 0)))
+
+
+@dataclass(frozen=True)
 class Naming:
     """A row for each track of the show's evidence. People are numbers among `people`, and -1 is nobody."""
 
@@ -104,6 +119,7 @@ class Naming:
     loss_history: np.ndarray
 
     speakers: Speakers = field(default_factory=Speakers.empty)
+    contests: Contests = field(default_factory=Contests.empty)
 
     @cached_property
     def name(self) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 from facetracks.core.arrays import rank_in_group
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.features import EpisodeFeatures
+from facetracks.core.labels import PERSON_LABEL, face_label
 from facetracks.core.nouns import UNKNOWN, Episode, Speech, Track
 from facetracks.core.settings import Settings
 from facetracks.core.spans import spans_by_name, total_seconds
@@ -103,8 +104,8 @@ class EpisodeResult:
                 yield FaceBox(time, track.id, x, y, w, h, track.name, track.confidence)
 
     def screen_time(self) -> dict[str, float]:
-        """Seconds in which each name is on screen, longest first. Two faces of one name at once count once."""
-        spans = spans_by_name((track.name, (track.start, track.end)) for track in self.tracks)
+        """Seconds on screen, by name or as "Person 3", longest first. Two faces of one name at once count once."""
+        spans = spans_by_name((face_label(track), (track.start, track.end)) for track in self.tracks)
         return _longest_first((name, total_seconds(own)) for name, own in spans.items())
 
 
@@ -122,6 +123,7 @@ class ShowResult:
     answers: dict[int, str] = field(repr=False)  # By row: the person that the user named, or UNKNOWN.
     shown: dict[str, str] = field(repr=False)  # Each person's present name, by the one that they were first known by.
     called: list[CalledName] = field(default_factory=list, repr=False)
+    attributes: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)  # From cast.toml, by its names.
 
     @cached_property
     def tracks(self) -> dict[int, Track]:
@@ -184,8 +186,12 @@ class Result:
         return [track for episode in self.episodes for track in episode.tracks]
 
     def screen_time(self) -> dict[str, float]:
-        """Seconds on screen by name, over all episodes, longest first."""
-        return _longest_first(entry for show in self.shows for entry in show.screen_time().items())
+        """Seconds on screen by name, over all episodes, longest first. Of several shows: "Person 3 (Show)"."""
+        return _longest_first(
+            (f"{name} ({show.name})" if len(self.shows) > 1 and PERSON_LABEL.fullmatch(name) else name, seconds)
+            for show in self.shows
+            for name, seconds in show.screen_time().items()
+        )
 
     def save_cast(self, path: Path | str) -> None:
         if len(self.shows) != 1:
