@@ -34,6 +34,11 @@ class Episode:
         return (self.transcript, *self.later_transcripts) if self.transcript else ()
 
     @property
+    def has_video(self) -> bool:
+        """Without one, the file of the user's boxes stands in its place."""
+        return self.video != self.boxes
+
+    @property
     def files(self) -> list[Path]:
         given = self.video, self.subtitles, *self.transcripts, self.boxes, self.cast_list
         return [path for path in given if path]

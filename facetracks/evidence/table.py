@@ -27,6 +27,7 @@ class Source(IntEnum):
     TURN = 8  # How one line follows on another.
     VOICE = 9  # The face's lines sound like the character's.
     DIALOGUE = 10  # Its owner is called by that name.
+    GIVEN = 11  # The user's own link or label.
 
 
 def face_traits(length: np.ndarray, quality: np.ndarray, turn: np.ndarray, height: np.ndarray) -> np.ndarray:

@@ -67,6 +67,15 @@ class EpisodeRecord:
 
 
 @dataclass(frozen=True)
+class GivenLink:
+    """One of the user's must-links or cannot-links. A track is its episode's `features_key` and its number there."""
+
+    a: tuple[str, int]
+    b: tuple[str, int]
+    same: bool
+
+
+@dataclass(frozen=True)
 class ShowRecord:
     example_keys: tuple[str, ...] = ()  # Faces from photos and saved casts.
     merges: tuple[str, ...] = ()  # The spellings of names that were made one, for people to read.
@@ -74,6 +83,7 @@ class ShowRecord:
     cast_list: dict[str, str] = field(default_factory=dict)  # `CastList.names`, for names from the dialogue.
     ignored: tuple[str, ...] = ()
     attributes: dict[str, dict[str, str]] = field(default_factory=dict)  # `CastList.attributes`.
+    links: tuple[GivenLink, ...] = ()
 
 
 @dataclass(frozen=True)
