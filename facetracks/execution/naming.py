@@ -20,6 +20,7 @@ from facetracks.execution.dialogue import called_names
 from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction, Corrections
+from facetracks.store.ownership import by_show
 from facetracks.store.placement import split_tracks
 from facetracks.store.record import EpisodeRecord, RunRecord
 from facetracks.store.results import Attribution, EpisodeResult, Result, ShowResult
@@ -37,8 +38,8 @@ def load(out: Path | str) -> Result:
 
 def name_run(store: Store, run: RunRecord, progress: Listener = ignore) -> Result:
     run.mark_inputs(store.out)
-    corrections = Corrections(store.out).read()
-    shows = [_name_show(store, run, name, corrections, progress) for name in run.shows]
+    corrections = by_show(store, run.episodes, Corrections(store.out).read())
+    shows = [_name_show(store, run, name, corrections[name], progress) for name in run.shows]
     key = fingerprint([key for _, key in shows], run.settings, run.episodes, run.shows, list(map(str, run.problems)))
     return Result(store.out, run.settings, [show for show, _ in shows], run.problems, key)
 
@@ -47,7 +48,6 @@ def _name_show(
     store: Store, run: RunRecord, name: str, corrections: list[Correction], progress: Listener
 ) -> tuple[ShowResult, str]:
     records, settings = [one for one in run.episodes if one.episode.show == name], run.settings.naming
-    corrections = [one for one in corrections if any(map(one.concerns, records))]
     splits = [tuple(one for one in corrections if one.kind == "split" and one.concerns(part)) for part in records]
     evidence, evidence_key = _evidence(store, records, splits, run.shows[name].example_keys)
 
@@ -92,7 +92,17 @@ def _name_show(
     naming, episodes, key = named(answers, accepted)
     notes = (*record.notes, *answers.notes)
     show = ShowResult(
-        name, episodes, record.merges, notes, evidence, people, naming, answers.person, answers.shown, called
+        name,
+        episodes,
+        record.merges,
+        notes,
+        evidence,
+        people,
+        naming,
+        answers.person,
+        answers.shown,
+        called,
+        record.attributes,
     )
     return show, fingerprint(key, answers.shown, notes, answers.speaker, called)
 

@@ -128,6 +128,7 @@ class Corrections:
             self.path,
             f'{{"format": {FORMAT}, "last_action": {log.last_action}, "corrections": [\n{_lines(log.holding)}\n], '
             f'"undone": [\n{_lines(log.undone)}\n], "samples": {{\n{videos}\n}}}}\n',
+            advice="The new file has its corrections too",
         )
 
 

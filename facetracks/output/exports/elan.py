@@ -51,7 +51,7 @@ def write_elan(episode: EpisodeResult, written: Written) -> None:
     document = _document(episode)
     indent(document)
     text = f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(document, "unicode")}\n'
-    written.write(path, text + _checksum(text.encode()))
+    written.write(path, text + _checksum(text.encode()), recognise=_is_untouched)
     if path != (first := episode_file(episode, ".eaf")):
         written.warnings.append(f"{first} has been edited and is kept; the new export is {path.name}")
 
