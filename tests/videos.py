@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 
 import av
 import cv2
@@ -11,6 +12,7 @@ from av.stream import Disposition
 
 from facetracks.demo.people import ADA, FACE_BOX, draw_expression, draw_head
 
+BROADCAST = Path(__file__).parents[1] / "fixtures" / "broadcast"
 SIZE = (320, 180)
 _FACE_SCALE = 36
 _SOUND_RATE = 48_000

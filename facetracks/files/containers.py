@@ -1,18 +1,25 @@
 """Open a media file, and recognise jumps in its timestamps."""
 
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
 
 from facetracks.core.errors import InputError
 
+# PyAV 18 refuses a file whose tags are not UTF-8 unless told otherwise; 19 takes them, and lacks the argument.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
-def open_container(video: Path) -> InputContainer:
+
+def open_container(
+    video: Path, format_name: str | None = None, options: dict[str, str] | None = None
+) -> InputContainer:
     if not video.is_file() or not video.stat().st_size:
         raise InputError(video, "the file is empty" if video.is_file() else "no such file")
     try:
-        return av.open(str(video.absolute()), metadata_errors="replace")  # Absolute, or `a:b.mkv` names a protocol.
+        # Absolute, or `a:b.mkv` names a protocol.
+        return av.open(str(video.absolute()), "r", format_name, container_options=options, **_ANY_TAGS)
     except (av.FFmpegError, OSError) as error:
         raise InputError(video, f"cannot be read as a video ({error.strerror})") from error
 

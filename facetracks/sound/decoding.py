@@ -8,10 +8,13 @@ from itertools import groupby
 import av
 import numpy as np
 from av.container import InputContainer
-from av.stream import Discard
+from av.stream import Discard, Stream
 
-from facetracks.files.containers import clock_may_jump, is_jump
+from facetracks.files.containers import clock_may_jump
+from facetracks.files.programmes import of_main_programme
+from facetracks.files.recordings import follow
 from facetracks.sound.mfcc import SAMPLE_RATE
+from facetracks.sound.streams import best_track
 
 JITTER_SECONDS = 0.02  # Timestamps may stray this far from the count of samples. Higher: fewer joins, worse lip sync.
 BLOCK_SECONDS = 2  # Resampled in one call. Higher: less overhead, more memory.
@@ -41,7 +44,7 @@ def timed_frames(
     for other in container.streams:
         if other.index != track.index:
             other.discard = Discard.all
-    shift, may_jump = -(container.start_time or 0) / av.time_base, clock_may_jump(container)
+    shift = -(container.start_time or 0) / av.time_base
     if start > SEEK_LEAD_SECONDS:
         with suppress(av.FFmpegError):  # A file that cannot seek is read from its beginning.
             container.seek(round((start - SEEK_LEAD_SECONDS - shift) * av.time_base))
@@ -50,20 +53,22 @@ def timed_frames(
         if not frame.samples or not frame.sample_rate:
             continue
         time = expected if frame.time is None else frame.time + shift
-        if may_jump and expected and is_jump(time - expected):
-            shift, time = shift + expected - time, expected
-        elif abs(time) > LONGEST_SECONDS:
+        if abs(time) > LONGEST_SECONDS:
             time = expected
         expected = time + frame.samples / frame.sample_rate
         yield time, frame
 
 
 def _frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.AudioFrame]:
+    def successor(tracks: list[av.AudioStream]) -> Stream | None:
+        return best_track(of_main_programme(tracks), language)
+
+    language = track.language
     # A file that is cut off ends there; PyAV raises IndexError if a stream first appears in mid-file.
     with suppress(av.FFmpegError, IndexError):
-        for packet in container.demux(track):
+        for packet in follow(container, track, successor) if clock_may_jump(container) else container.demux(track):
             try:
-                yield from track.decode(packet)
+                yield from packet.decode()
             except av.FFmpegError:
                 continue  # A damaged packet is skipped, and becomes a gap of silence.
 

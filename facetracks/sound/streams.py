@@ -9,6 +9,7 @@ from av.stream import Disposition, Stream
 from facetracks.core.errors import InputError
 from facetracks.core.languages import language_code
 from facetracks.files.containers import open_container
+from facetracks.files.programmes import of_main_programme
 
 _ASIDE_FLAGS = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions | Disposition.clean_effects
 _ASIDE_TITLE = re.compile(r"[ck]omm?ent|descri|isolated|music only", re.IGNORECASE)
@@ -18,10 +19,11 @@ def choose_sound_stream(video: Path, language: str | None = None, wanted: str | 
     """The container's index of the sound track to listen to, or None if there is no sound.
 
     `wanted` is the user's choice: a track's number from 1, or a language. Without it the track in the subtitles'
-    `language` wins, then the default one; commentaries and audio descriptions come last.
+    `language` wins, then the default one; commentaries and audio descriptions come last. Only the tracks of
+    the picture's own programme count.
     """
     with open_container(video) as container:
-        tracks = container.streams.audio
+        tracks = of_main_programme(container.streams.audio)
         if not wanted:
             best = best_track([track for track in tracks if track.codec_context], language)
             return best.index if best else None

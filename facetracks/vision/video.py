@@ -1,6 +1,5 @@
 """Decode a video once, as a stream, on the frames' own timestamps."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
@@ -10,11 +9,14 @@ import av
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import clock
 from facetracks.files.containers import clock_may_jump, is_jump, open_container
+from facetracks.files.programmes import largest, main_picture, pixel_aspect, prevailing_size, stated_seconds
+from facetracks.files.recordings import follow, is_recording
 
 MAX_FRAME_PIXELS = 8192 * 4320
 MAX_HOURS = 12
 _CUT_OFF_SECONDS = 2.0  # A file that ends this much before its stated length is cut off.
-_STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
+_UNREAD_SECONDS = 4.0  # A recording may go on for this long after its picture, at its mean rate of bytes.
+_SEEK_LEAD_SECONDS = 15  # Seeking without an index is inexact, and gives no picture until the next key frame.
 # Matroska's reader skips damage silently. It shows as bytes that no packet holds, with time missing at that place.
 _LOST_BYTES, _LOST_SECONDS = 256, 0.3
 
@@ -31,7 +33,7 @@ class Video:
         self._clock_may_jump = clock_may_jump(self._container)
         try:
             self._stream = self._main_stream()
-            self.duration = self._stated_seconds(self._stream)
+            self.duration = stated_seconds(self._container, self._stream)
             if self.duration > MAX_HOURS * 3600 and not self._clock_may_jump:
                 raise InputError(path, f"lasts {clock(self.duration)}, over the limit of {MAX_HOURS} hours")
         except InputError:
@@ -42,10 +44,15 @@ class Video:
         self.rotation = 0
         self.damage: str | None = None
         self._read_until: dict[int, float] = {}  # By stream: the end of its latest packet.
-        self._stream.thread_type = "AUTO"
-        self._stream.codec_context.thread_count = threads
+        self._last_byte = 0  # Of the latest packet that gave a picture.
+        self._threads, self._exact = threads, exact
+        self._set_up(self._stream)
+
+    def _set_up(self, stream: av.VideoStream) -> None:
+        stream.thread_type = "AUTO"
+        stream.codec_context.thread_count = self._threads
         options = {"max_pixels": str(2 * MAX_FRAME_PIXELS)}  # The size can change in mid-stream.
-        self._stream.codec_context.options = options if exact else options | {"skip_loop_filter": "noref"}
+        stream.codec_context.options = options if self._exact else options | {"skip_loop_filter": "noref"}
 
     def __enter__(self) -> Self:
         return self
@@ -54,30 +61,11 @@ class Video:
         self._container.close()
 
     def _main_stream(self) -> av.VideoStream:
-        films = [s for s in self._container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
-        films = [stream for stream in films if stream.codec_context is not None]
-        if not films:
+        if not (stream := main_picture(self._container)):
             raise InputError(self.path, "holds no video stream that can be decoded")
-        # Cover art is not always marked as such, and is often larger than the film.
-        stream = max(
-            films,
-            key=lambda s: (s.codec_context.name not in _STILL_CODECS, self._stated_seconds(s) > 1, s.width * s.height),
-        )
         if stream.width * stream.height > MAX_FRAME_PIXELS:
             raise InputError(self.path, f"its {stream.width}x{stream.height} picture is over the limit of 8192x4320")
         return stream
-
-    def _stated_seconds(self, stream: av.VideoStream) -> float:
-        """Where the file says that the stream ends; 0 if it does not say."""
-        if stream.duration and stream.time_base:
-            # The reader of a cut-off AVI shortens the duration to fit, but keeps the count of frames.
-            ticks = max(stream.duration, stream.frames) if self._is_avi else stream.duration
-            end = float((ticks + (stream.start_time or 0)) * stream.time_base)
-        elif tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
-            end = float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
-        else:
-            end = (self._container.duration or 0) / av.time_base
-        return max(end - self._origin, 0.0)
 
     def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
         """Each frame from `start` until `end`, with its time. Any damage found is described in `damage`."""
@@ -87,7 +75,7 @@ class Video:
         damaged_at: float | None = None
         # A recording, or a seek, can start between key frames. That is not damage.
         is_settled = not (start or self._clock_may_jump)
-        for time, frame in self._timed(self._decode()):
+        for time, frame in self._timed(self._decode(start)):
             if frame is not None and not self.size[0]:
                 self._measure(frame)
             if end is not None and time >= end:
@@ -119,8 +107,7 @@ class Video:
             time = expected if stamp is None else stamp * tick + shift
             if previous is not None and is_jump(time - previous):
                 if self._clock_may_jump:
-                    shift += expected - time
-                    time = expected
+                    time = expected  # Restarts of the clock are mended already.
                 elif time < previous or time > (self.duration or MAX_HOURS * 3600) + _CUT_OFF_SECONDS:
                     yield expected, None
                     continue
@@ -129,24 +116,37 @@ class Video:
                 yield time, frame
 
     def _seek(self, time: float) -> None:
-        # Seeking without an index is inexact, and gives no picture until the next key frame.
-        time = max(time - 15, 0) if self._clock_may_jump else time
+        time = max(time - _SEEK_LEAD_SECONDS, 0) if self._clock_may_jump else time
         try:
             if time:
                 self._container.seek(int((time + self._origin) / (self._stream.time_base or 1)), stream=self._stream)
         except av.FFmpegError as error:
             raise InputError(self.path, f"cannot go to {clock(time)} ({error.strerror})") from error
 
-    def _decode(self) -> Iterator[av.VideoFrame | None]:
+    def _decode(self, start: float) -> Iterator[av.VideoFrame | None]:
         """Frames, and None wherever something could not be read."""
-        for packet in self._packets():
+        for packet in self._followed_packets(start) if self._clock_may_jump else self._packets():
             if packet is None:
                 yield None
                 continue
             try:
-                yield from packet.decode()
+                frames = packet.decode()
             except av.FFmpegError:
                 yield None
+                continue
+            if frames:
+                self._last_byte = packet.pos or self._last_byte
+                yield from frames
+
+    def _followed_packets(self, start: float) -> Iterator[av.Packet]:
+        """A seek ends with the stream that it was made in, so its successors are passed over until near `start`."""
+        wanted = (start - _SEEK_LEAD_SECONDS + self._origin) / float(self._stream.time_base or 1)
+        stream = self._stream
+        for packet in follow(self._container, self._stream, largest):
+            if packet.stream is not stream:
+                self._set_up(stream := packet.stream)
+            if packet.pts is None or packet.pts >= wanted:
+                yield packet
 
     def _packets(self) -> Iterator[av.Packet | None]:
         """The picture's packets. Those of other streams only tell how far the file goes, and where it has holes."""
@@ -172,12 +172,12 @@ class Video:
         except av.FFmpegError:
             yield None
         except IndexError:
-            pass  # PyAV raises this at the end of a broadcast in which a new stream appeared.
+            pass  # PyAV raises this at the end of a file in which a new stream appeared.
 
     def _measure(self, frame: av.VideoFrame) -> None:
-        aspect = float(self._stream.sample_aspect_ratio or self._stream.codec_context.sample_aspect_ratio or 1)
         self.rotation = round(frame.rotation / 90) % 4 * 90
-        width, height = round(frame.width * aspect), frame.height
+        prevailing = is_recording(self._container) and prevailing_size(self._container, self._stream)
+        width, height = prevailing or (round(frame.width * pixel_aspect(self._stream)), frame.height)
         self.size = (height, width) if self.rotation % 180 else (width, height)
 
     def _check_ending(self, last: float | None, start: float, damaged_at: float | None) -> None:
@@ -187,6 +187,10 @@ class Video:
             raise InputError(self.path, "not one frame of it can be decoded")
         if self._clock_may_jump or not self.duration:
             self.duration = last + 1 / self.fps  # These files do not state their length; it was an estimate.
+            unread = 1 - self._last_byte / self.path.stat().st_size
+            if is_recording(self._container) and unread * self.duration > (1 - unread) * _UNREAD_SECONDS:
+                ending = f"no picture can be read after {clock(last)}, in the last {unread:.0%} of the file"
+                self.damage = f"{self.damage}; {ending}" if self.damage else ending
         elif self._is_cut_off():
             cut_off = f"cut off at {clock(last)} of {clock(self.duration)}; read up to there"
             also_damaged = damaged_at is not None and damaged_at < last - _CUT_OFF_SECONDS

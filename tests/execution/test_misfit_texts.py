@@ -45,7 +45,7 @@ def test_texts_of_another_video_are_reported_and_not_used(data, scenes, tmp_path
     result = facetracks.identify(folder, tmp_path / "out", models=data / "models")
     (problem,) = result.problems
     assert problem.path.name == "dock.vtt" and problem.cause.endswith("it fits excerpt.mp4")
-    assert not result.episodes[0].speech and set(result.episodes[0].screen_time()) == {"unknown"}
+    assert not result.episodes[0].speech and {track.name for track in result.episodes[0].tracks} == {"unknown"}
     report = (result.out / "report.html").read_text("utf-8")
     assert "✗ Fits nowhere" in report and "↔ Corrected" in report
     print_summary(result)

@@ -1,0 +1,92 @@
+"""Choose the picture of a file that has several, and the streams that belong to it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+
+from facetracks.core.errors import InputError
+from facetracks.files.recordings import is_recording, open_at, opening_streams
+
+_STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
+_FEW_SAMPLES, _MANY_SAMPLES = 3, 15  # Of a recording's shape: to see whether it changes, and which prevails.
+
+_Stream = TypeVar("_Stream", bound=Stream)
+
+
+def pictures(container: InputContainer) -> list[av.VideoStream]:
+    """The video streams that play from the start, without cover art."""
+    streams = (is_recording(container) and opening_streams(container, "video")) or container.streams.video
+    films = [s for s in streams if s.codec_context is not None and not s.disposition & Disposition.attached_pic]
+
+    def moves(stream: av.VideoStream) -> tuple[bool, bool]:  # Cover art is not always marked as such.
+        return stream.codec_context.name not in _STILL_CODECS, stated_seconds(container, stream) > 1
+
+    return [stream for stream in films if is_recording(container) or moves(stream) == max(map(moves, films))]
+
+
+def largest(streams: list[av.VideoStream]) -> av.VideoStream | None:
+    return max(streams, key=lambda stream: stream.width * stream.height, default=None)
+
+
+def main_picture(container: InputContainer) -> av.VideoStream | None:
+    return largest(pictures(container))
+
+
+def of_main_programme(streams: Sequence[_Stream]) -> list[_Stream]:
+    """Those of a file's streams that are broadcast with its main picture. In a file without programmes, all."""
+    container = streams[0].container if streams else None
+    if not (isinstance(container, InputContainer) and is_recording(container) and (picture := main_picture(container))):
+        return list(streams)
+    # FFmpeg looks for the best picture within the programme of the related stream.
+    own = container.streams.best("video", related=picture)
+    return [stream for stream in streams if container.streams.best("video", related=stream) is own]
+
+
+def stated_seconds(container: InputContainer, stream: av.VideoStream) -> float:
+    """Where the file says that the stream ends; 0 if it does not say."""
+    if stream.duration and stream.time_base:
+        # The reader of a cut-off AVI shortens the duration to fit, but keeps the count of frames.
+        ticks = max(stream.duration, stream.frames) if container.format.name == "avi" else stream.duration
+        end = float((ticks + (stream.start_time or 0)) * stream.time_base)
+    elif tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+        end = float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
+    else:
+        end = (container.duration or 0) / av.time_base
+    return max(end - (container.start_time or 0) / av.time_base, 0.0)
+
+
+def pixel_aspect(stream: av.VideoStream) -> float:
+    return float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
+
+
+def prevailing_size(container: InputContainer, picture: av.VideoStream) -> tuple[int, int] | None:
+    """A recording's first displayed size that has the aspect of most of its bytes. None if no size is known."""
+
+    def size_of(stream: av.VideoStream) -> tuple[int, int]:
+        return round(stream.width * pixel_aspect(stream)), stream.height
+
+    def aspect(size: tuple[int, int]) -> float:
+        return round(size[0] / size[1], 1)
+
+    def sampled(count: int) -> list[tuple[int, int]]:
+        sizes, length = [], Path(container.name).stat().st_size
+        for part in range(count):
+            with suppress(InputError), open_at(container, int(length * (part + 0.5) / count)) as rest:
+                running = opening_streams(rest, "video")
+                if stream := largest([other for other in running if other.id == picture.id] or running):
+                    sizes.append(size_of(stream))
+        return sizes
+
+    opening = [size_of(picture)] if picture.width else []
+    sizes = opening + sampled(_FEW_SAMPLES)
+    if len(set(map(aspect, sizes))) > 1:
+        sizes = opening + sampled(_MANY_SAMPLES)
+    counts = Counter(map(aspect, sizes))
+    return max(sizes, key=lambda size: counts[aspect(size)], default=None)
