@@ -115,8 +115,9 @@ def _add_video(container, recipe):
     if recipe.hdr:
         options |= {"color_trc": "smpte2084", "color_primaries": "bt2020", "colorspace": "bt2020nc"}
     stream = container.add_stream(recipe.codec, recipe.fps, options, pix_fmt=recipe.pixel_format)
-    stream.width, stream.height = (height, width) if recipe.rotation % 180 else (width, height)
-    stream.codec_context.sample_aspect_ratio = Fraction(recipe.shown[0] * height, recipe.shown[1] * width)
+    codec = stream.codec_context
+    codec.width, codec.height = (height, width) if recipe.rotation % 180 else (width, height)
+    codec.sample_aspect_ratio = Fraction(recipe.shown[0] * height, recipe.shown[1] * width)
     if recipe.rotation:
         stream.set_display_rotation(recipe.rotation)
     return stream
@@ -129,7 +130,9 @@ def _frame(time, stream, recipe):
     if recipe.hdr:
         pixels = _PQ[pixels]
     pixels = np.ascontiguousarray(np.rot90(pixels, -recipe.rotation // 90))
-    frame = av.VideoFrame.from_ndarray(pixels).reformat(stream.width, stream.height, recipe.pixel_format, threads=1)
+    frame = av.VideoFrame.from_ndarray(pixels).reformat(
+        stream.codec_context.width, stream.codec_context.height, recipe.pixel_format, threads=1
+    )
     frame.time_base = 1 / Fraction(recipe.fps)
     frame.pts = round((time + recipe.origin) / frame.time_base)
     if not recipe.interlaced:
@@ -165,7 +168,9 @@ def _add_sound(container, track):
 
 def _sound_packets(stream, track, origin):
     tone = np.sin(np.arange(round(track.seconds * _SOUND_RATE), dtype=np.float32) / 20) / 4
-    frame = av.AudioFrame.from_ndarray(np.tile(tone, (stream.layout.nb_channels, 1)), "fltp", track.layout)
+    frame = av.AudioFrame.from_ndarray(
+        np.tile(tone, (stream.codec_context.layout.nb_channels, 1)), "fltp", track.layout
+    )
     frame.sample_rate, frame.time_base = _SOUND_RATE, Fraction(1, _SOUND_RATE)
     frame.pts = round((origin + track.start) * _SOUND_RATE)
     return [*stream.encode(frame), *stream.encode()]

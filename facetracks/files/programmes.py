@@ -32,7 +32,7 @@ def pictures(container: InputContainer) -> list[av.VideoStream]:
 
 
 def largest(streams: list[av.VideoStream]) -> av.VideoStream | None:
-    return max(streams, key=lambda stream: stream.width * stream.height, default=None)
+    return max(streams, key=lambda stream: stream.codec_context.width * stream.codec_context.height, default=None)
 
 
 def main_picture(container: InputContainer) -> av.VideoStream | None:
@@ -70,7 +70,7 @@ def prevailing_size(container: InputContainer, picture: av.VideoStream) -> tuple
     """A recording's first displayed size that has the aspect of most of its bytes. None if no size is known."""
 
     def size_of(stream: av.VideoStream) -> tuple[int, int]:
-        return round(stream.width * pixel_aspect(stream)), stream.height
+        return round(stream.codec_context.width * pixel_aspect(stream)), stream.codec_context.height
 
     def aspect(size: tuple[int, int]) -> float:
         return round(size[0] / size[1], 1)
@@ -84,7 +84,7 @@ def prevailing_size(container: InputContainer, picture: av.VideoStream) -> tuple
                     sizes.append(size_of(stream))
         return sizes
 
-    opening = [size_of(picture)] if picture.width else []
+    opening = [size_of(picture)] if picture.codec_context.width else []
     sizes = opening + sampled(_FEW_SAMPLES)
     if len(set(map(aspect, sizes))) > 1:
         sizes = opening + sampled(_MANY_SAMPLES)

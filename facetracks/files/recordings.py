@@ -128,11 +128,14 @@ def _successor(container: InputContainer, stream: Stream, byte: int, choose: Cho
         rest = unless_kept.enter_context(open_at(container, byte + 1))
         beside = {other.id for other in opening_streams(container, stream.type)} - {stream.id}
         running = opening_streams(rest, stream.type, but=beside)
-        goes_on = any((other.id, other.codec.id) == (stream.id, stream.codec.id) for other in running)
-        if not goes_on and (successor := choose(running)):
+        if _identity(stream) not in map(_identity, running) and (successor := choose(running)):
             unless_kept.pop_all()
             return successor
     return None
+
+
+def _identity(stream: Stream) -> tuple[int, int]:
+    return stream.id, stream.codec_context.codec.id
 
 
 def _read(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:

@@ -49,7 +49,7 @@ class Video:
         self._set_up(self._stream)
 
     def _set_up(self, stream: av.VideoStream) -> None:
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         stream.codec_context.thread_count = self._threads
         options = {"max_pixels": str(2 * MAX_FRAME_PIXELS)}  # The size can change in mid-stream.
         stream.codec_context.options = options if self._exact else options | {"skip_loop_filter": "noref"}
@@ -63,8 +63,9 @@ class Video:
     def _main_stream(self) -> av.VideoStream:
         if not (stream := main_picture(self._container)):
             raise InputError(self.path, "holds no video stream that can be decoded")
-        if stream.width * stream.height > MAX_FRAME_PIXELS:
-            raise InputError(self.path, f"its {stream.width}x{stream.height} picture is over the limit of 8192x4320")
+        width, height = stream.codec_context.width, stream.codec_context.height
+        if width * height > MAX_FRAME_PIXELS:
+            raise InputError(self.path, f"its {width}x{height} picture is over the limit of 8192x4320")
         return stream
 
     def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
