@@ -24,10 +24,10 @@ from facetracks.text import (
     align,
     matched_share,
     read_subtitles,
-    read_transcript,
     unify_speakers,
 )
 from facetracks.text.alignment import MIN_MATCHED_SHARE
+from facetracks.text.joined_transcripts import read_transcripts
 from facetracks.text.recognised import cues_of, lines_of, place_by_words
 from facetracks.text.subtitles import Subtitles
 
@@ -65,7 +65,7 @@ def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: 
         keys, texts = zip(*(aligned[episode] for episode, _ in show), strict=True)
         script_keys, merges = _store_scripts(show, keys, texts, examples[name], context)
         cast_list = context.cast_lists.get(show[0][0].cast_list, CastList())
-        listed = cast_list.names, tuple(sorted(cast_list.ignored))
+        listed = cast_list.names, tuple(sorted(cast_list.ignored)), cast_list.attributes
         run.shows[name] = ShowRecord(tuple(examples[name]), tuple(merges), tuple(context.notes[name]), *listed)
         for (episode, info), key, script_key, text in zip(show, keys, script_keys, texts, strict=True):
             if cause := _missing_text(episode, key, text, show):
@@ -88,7 +88,7 @@ def align_episode(episode: Episode, features: EpisodeFeatures) -> AlignedText:
 
     assert episode.subtitles
     subtitles = read_subtitles(episode.subtitles, stream=episode.subtitle_stream, fps=features.fps)
-    alignment = align(subtitles, read_transcript(episode.transcript) if episode.transcript else None)
+    alignment = align(subtitles, read_transcripts(episode.transcripts) if episode.transcript else None)
     fit = fit_texts(features, alignment.speech)
     return AlignedText(
         speech=fit.speech,
@@ -143,8 +143,8 @@ def _aligned(episode: Episode, video_info: VideoInfo, show: Show, context: RunCo
     key, text = "", AlignedText()
     try:
         if episode.subtitles:
-            paths = episode.subtitles, episode.transcript
-            digests = [path and content_digest(path) for path in paths if path != episode.video]
+            paths = episode.subtitles, *episode.transcripts
+            digests = [content_digest(path) for path in paths if path != episode.video]
             key = stage_key("aligned", video_info.features_key, paths, digests, episode.subtitle_stream)
             text = context.store.remember_json(key, compute, AlignedText)
     except InputError as error:
@@ -158,35 +158,29 @@ def _with_words(
 ) -> tuple[str, AlignedText]:
     """As `_aligned`, with the help of recognised words. If the transcript is of no use, their lines stand alone."""
 
-    def compute(transcript: Path | None) -> AlignedText:
+    def compute(transcripts: tuple[Path, ...]) -> AlignedText:
         from facetracks.evidence.weak_labels import lips_miss_the_lines
 
         words = context.store.required(context.store.load_json(words_key, list[Word]))
-        heard = _placed_by_words(text, words) if text.refused else _recognised_text(episode, words, transcript)
+        heard = _placed_by_words(text, words) if text.refused else _recognised_text(episode, words, transcripts)
         return replace(heard, lips_miss_lines=lips_miss_the_lines(video_info.features(context.store), heard.speech))
 
-    def stored(transcript: Path | None) -> tuple[str, AlignedText]:
-        inputs = (
-            video_info.features_key,
-            words_key,
-            episode.video,
-            transcript,
-            transcript and content_digest(transcript),
-        )
+    def stored(transcripts: tuple[Path, ...]) -> tuple[str, AlignedText]:
+        inputs = video_info.features_key, words_key, episode.video, transcripts, list(map(content_digest, transcripts))
         new_key = stage_key("aligned", key, *inputs)
-        return new_key, context.store.remember_json(new_key, partial(compute, transcript), AlignedText)
+        return new_key, context.store.remember_json(new_key, partial(compute, transcripts), AlignedText)
 
     try:
-        return stored(episode.transcript)
+        return stored(episode.transcripts)
     except InputError as error:
         context.problems.append(error)
-        return stored(None)
+        return stored(())
 
 
-def _recognised_text(episode: Episode, words: list[Word], transcript: Path | None) -> AlignedText:
-    if not (transcript and (cues := cues_of(words))):
+def _recognised_text(episode: Episode, words: list[Word], transcripts: tuple[Path, ...]) -> AlignedText:
+    if not (transcripts and (cues := cues_of(words))):
         return AlignedText(speech := lines_of(words), recognised=bool(speech))
-    alignment = align(Subtitles(episode.video, cues), read_transcript(transcript))
+    alignment = align(Subtitles(episode.video, cues), read_transcripts(transcripts))
     warnings = tuple(alignment.warnings)
     return AlignedText(alignment.speech, matched_share=alignment.matched_share, warnings=warnings, recognised=True)
 
@@ -233,7 +227,7 @@ def _with_better_fit(error: InputError, episode: Episode, show: Show) -> InputEr
     """For a transcript that does not match its subtitles, adds which episode of the show it does match."""
     if not (isinstance(error, TranscriptMismatch) and episode.transcript):
         return error
-    transcript = read_transcript(episode.transcript)
+    transcript = read_transcripts(episode.transcripts)
     place = [other for other, _ in show].index(episode)
     for _, (other, video_info) in sorted(enumerate(show), key=lambda entry: abs(entry[0] - place))[1:_MAX_OTHER_VIDEOS]:
         with suppress(InputError):
