@@ -3,7 +3,7 @@
 The stages are imported where they run: with scikit-learn they take a second, which a stored result should not cost.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -17,6 +17,7 @@ from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.evidence.table import Evidence, HeardLines
 from facetracks.execution.answers import Answers, find_answers
 from facetracks.execution.dialogue import called_names
+from facetracks.execution.given_links import with_given_links
 from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction, Corrections
@@ -27,6 +28,8 @@ from facetracks.store.results import Attribution, EpisodeResult, Result, ShowRes
 from facetracks.store.stages import Store, fingerprint, stage_key
 from facetracks.text import CastList
 
+KeyedEvidence = tuple[Evidence, str]  # The key changes whenever the evidence does.
+
 
 def load(out: Path | str) -> Result:
     """The result of the last run into `out`, with all corrections made since. It needs neither videos nor networks."""
@@ -36,20 +39,31 @@ def load(out: Path | str) -> Result:
     return result
 
 
-def name_run(store: Store, run: RunRecord, progress: Listener = ignore) -> Result:
+def name_run(
+    store: Store, run: RunRecord, progress: Listener = ignore, given: Mapping[str, KeyedEvidence] | None = None
+) -> Result:
+    """`given` takes the place of a show's stored evidence, for an experiment."""
     run.mark_inputs(store.out)
     corrections = by_show(store, run.episodes, Corrections(store.out).read())
-    shows = [_name_show(store, run, name, corrections[name], progress) for name in run.shows]
+    shows = [_name_show(store, run, name, corrections[name], progress, (given or {}).get(name)) for name in run.shows]
     key = fingerprint([key for _, key in shows], run.settings, run.episodes, run.shows, list(map(str, run.problems)))
     return Result(store.out, run.settings, [show for show, _ in shows], run.problems, key)
 
 
 def _name_show(
-    store: Store, run: RunRecord, name: str, corrections: list[Correction], progress: Listener
+    store: Store,
+    run: RunRecord,
+    name: str,
+    corrections: list[Correction],
+    progress: Listener,
+    given: KeyedEvidence | None,
 ) -> tuple[ShowResult, str]:
     records, settings = [one for one in run.episodes if one.episode.show == name], run.settings.naming
+    record = run.shows[name]
     splits = [tuple(one for one in corrections if one.kind == "split" and one.concerns(part)) for part in records]
-    evidence, evidence_key = _evidence(store, records, splits, run.shows[name].example_keys)
+    evidence, evidence_key = given or with_given_links(
+        *_evidence(store, records, splits, record.example_keys), records, record.links
+    )
 
     def find() -> People:
         from facetracks.naming.people import find_people
@@ -84,7 +98,6 @@ def _name_show(
         speech = [episode.speech for episode in named(Answers({}, [0] * len(records)), [])[1]]
         return called_names(speech, CastList(record.cast_list, frozenset(record.ignored)), evidence.names.tolist())
 
-    record = run.shows[name]
     called_key = stage_key("called", evidence_key, settings, record.cast_list, record.ignored)
     called = store.remember_json(called_key, find_called, list[CalledName]) if people.voices else []
     accepted = [one for one in called if one.accepted]
@@ -126,7 +139,7 @@ def _episodes(
 
 def _evidence(
     store: Store, records: list[EpisodeRecord], splits: list[tuple[Correction, ...]], example_keys: Sequence[str]
-) -> tuple[Evidence, str]:
+) -> KeyedEvidence:
     def gather(record: EpisodeRecord, cuts: Sequence[Correction]) -> Evidence:
         from facetracks.evidence.gather import gather_evidence
         from facetracks.evidence.spoken_lines import with_lines

@@ -15,7 +15,7 @@ from facetracks.core.features import EpisodeFeatures
 from facetracks.core.labels import PERSON_LABEL, face_label
 from facetracks.core.nouns import UNKNOWN, Episode, Speech, Track
 from facetracks.core.settings import Settings
-from facetracks.core.spans import spans_by_name, total_seconds
+from facetracks.core.spans import Span, spans_by_name, total_seconds
 from facetracks.evidence.table import LOG_LENGTH, Evidence
 from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.store.cast import Cast
@@ -103,9 +103,21 @@ class EpisodeResult:
             if track := tracks.get(index):
                 yield FaceBox(time, track.id, x, y, w, h, track.name, track.confidence)
 
+    def sightings(self) -> list[tuple[Track, Span]]:
+        """When each track has a box. Only the user's own tracks can go out of sight and return."""
+        if not self.episode.boxes:
+            return [(track, (track.start, track.end)) for track in self.tracks]
+        features, tracks = self.features(), {track.index: track for track in self.tracks}
+        times = np.append(features.frame_times, features.end)
+        frame = np.searchsorted(times, features.time)
+        first = np.flatnonzero((np.diff(frame, prepend=-2) != 1) | (np.diff(features.track, prepend=-1) != 0))
+        starts, ends = times[frame[first]], times[frame[np.append(first, len(frame))[1:] - 1] + 1]
+        runs = zip(features.track[first].tolist(), starts.tolist(), ends.tolist(), strict=True)
+        return [(tracks[index], (start, end)) for index, start, end in runs if index in tracks]
+
     def screen_time(self) -> dict[str, float]:
         """Seconds on screen, by name or as "Person 3", longest first. Two faces of one name at once count once."""
-        spans = spans_by_name((face_label(track), (track.start, track.end)) for track in self.tracks)
+        spans = spans_by_name((face_label(track), span) for track, span in self.sightings())
         return _longest_first((name, total_seconds(own)) for name, own in spans.items())
 
 
@@ -176,6 +188,7 @@ class Result:
     shows: list[ShowResult]
     problems: list[InputError]  # Input that could not be used, wholly or in part.
     key: str = field(repr=False)  # Changes whenever anything in the result does.
+    latest: tuple[str, ...] = ()  # From `identify`: the shows that its run added to or refreshed.
 
     @property
     def episodes(self) -> list[EpisodeResult]:
@@ -193,10 +206,15 @@ class Result:
             for name, seconds in show.screen_time().items()
         )
 
-    def save_cast(self, path: Path | str) -> None:
-        if len(self.shows) != 1:
-            raise FacetracksError(f"A cast belongs to one show, and this run has {len(self.shows)}")
-        self.shows[0].cast().save(path)
+    def show(self, name: str | None = None) -> ShowResult:
+        """By default the only show, or the only one of the run that gave this result."""
+        wanted = [name] if name else self.latest or [show.name for show in self.shows]
+        if len(found := [show for show in self.shows if show.name in wanted]) != 1:
+            raise FacetracksError(f"Name one show of: {', '.join(show.name for show in self.shows)}")
+        return found[0]
+
+    def save_cast(self, path: Path | str, show: str | None = None) -> None:
+        self.show(show).cast().save(path)
 
     def to_frame(self, table: str = "tracks") -> "pandas.DataFrame":
         """The "tracks", "faces" or "speech" of all episodes. Needs the `pandas` extra."""
