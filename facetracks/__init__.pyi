@@ -9,6 +9,7 @@ from .execution.naming import load as load
 from .library import find_episodes as find_episodes
 from .naming.dialogue import name_speakers as name_speakers
 from .networks.downloads import fetch_networks as fetch_networks
+from .output.editing.finding import find as find
 from .output.evaluation import evaluate as evaluate
 from .output.exports import export as export
 from .output.exports.elan_import import import_elan as import_elan

@@ -13,6 +13,7 @@ from facetracks.cli.constraints import constraints
 from facetracks.cli.demo import demo
 from facetracks.cli.evaluate import evaluate
 from facetracks.cli.export import export
+from facetracks.cli.find import find
 from facetracks.cli.import_elan import import_elan
 from facetracks.cli.label import label
 from facetracks.cli.models import models
@@ -56,11 +57,16 @@ class _ToTerminal(logging.Handler):
 
 
 def _show_log(ctx: click.Context, option: click.Parameter, verbose: bool) -> None:
-    if verbose and not any(isinstance(handler, _ToTerminal) for handler in log.handlers):
-        log.addHandler(handler := _ToTerminal())
-        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    """Warnings are always shown."""
+    handler = next((handler for handler in log.handlers if isinstance(handler, _ToTerminal)), None)
+    if handler is None:
+        log.addHandler(handler := _ToTerminal(logging.WARNING))
+        handler.setFormatter(logging.Formatter("Warning: %(message)s"))
         ctx.find_root().call_on_close(partial(log.removeHandler, handler))
         ctx.find_root().call_on_close(partial(log.setLevel, log.level))
+    if verbose:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+        handler.setLevel(logging.DEBUG)
         log.setLevel(logging.DEBUG)
 
 
@@ -85,6 +91,7 @@ for command in (
     evaluate,
     constraints,
     review,
+    find,
     export,
     import_elan,
     render,

@@ -13,8 +13,8 @@ from facetracks.cli.terminal import PATH, Time
 
 @click.command()
 @click.argument("out", type=PATH, default="facetracks-out")
-@click.option("--episode", metavar="NAME", help="Only this episode; a part of its name, such as S01E02, is enough.")
-@click.option("--character", metavar="NAME", help="Only the stretches that show this character.")
+@click.option("--episode", metavar="NAME", multiple=True, help="Only this episode; a part of its name is enough.")
+@click.option("--character", metavar="NAME", multiple=True, help="Only where they are seen. Repeat it for a file each.")
 @click.option("--start", type=Time(), help="Begin here in each video: seconds, or M:SS.")
 @click.option("--end", type=Time(), help="Stop here in each video.")
 @click.option("--max-height", metavar="PIXELS", type=click.IntRange(2), help="Shrink a taller picture to this.")

@@ -1,1 +1,1 @@
-"""Write video that browsers play: as it is (`encoding`), or with named boxes (`rendering`)."""
+"""Write video that browsers play (`movie`): as it is (`encoding`), or with named boxes (`rendering`)."""

@@ -1,18 +1,20 @@
 """Write episodes with named boxes: whole, for a time range, or where one character is seen."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from facetracks.analysis.presence import people_by_screen_time
+from facetracks.analysis.queries import Typed, episodes_meant, people_meant
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.labels import face_label
 from facetracks.core.nouns import UNKNOWN, clock
 from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.core.spans import Span, joined
 from facetracks.output.exports.sources import result_of, watched_video
-from facetracks.output.exports.spelling import distinct, episode_file, file_name, folded
+from facetracks.output.exports.spelling import distinct, episode_file, file_name
 from facetracks.output.exports.written import Written
 from facetracks.output.render.boxes import BoxOverlay
 from facetracks.output.render.encoding import encode
@@ -21,22 +23,22 @@ from facetracks.store.results import EpisodeResult, Result
 
 _BRIDGE_SECONDS = 0.5  # Shorter absences of the character are kept. Higher: fewer cuts, more of other people.
 _LEAD_SECONDS = 1e-3  # Cuts fall just before a frame, so that rounding never decides whether it is in.
-_MAX_LISTED = 12
 
 
 def render(
     out: Result | Path | str,
     *,
-    episode: str | None = None,
-    character: str | None = None,
+    episode: Typed = None,
+    character: Typed = None,
     start: float | None = None,
     end: float | None = None,
     max_height: int | None = None,
     fonts: Sequence[Path | str] = (),
     progress: Listener = ignore,
 ) -> Written:
-    """Write an MP4 into the folder of each episode, or of the one whose name holds `episode`.
+    """Write an MP4 into the folder of each episode, or of those that `episode` names.
 
+    With one `character` or several, each gets a file of the stretches that show them.
     `start` and `end` default to those of the run. `fonts` are tried first for each name.
     """
     if not 0 <= (start or 0) < (math.inf if end is None else end):
@@ -44,23 +46,23 @@ def render(
     if max_height is not None and max_height < 2:
         raise FacetracksError(f"max_height must be 2 or more, not {max_height}")
     result, written, lettering = result_of(out), Written(), Lettering([Path(font) for font in fonts])
-    episodes = [part.name for part in result.episodes]
-    episodes = episodes if episode is None else [_the_one(episode, episodes, "episode")]
-    vision, ending = result.settings.vision, ".named"
+    episodes = episodes_meant(episode, [part.name for part in result.episodes])
+    seen = [*people_by_screen_time(result.tracks), UNKNOWN]
+    characters, file_names = people_meant(character, seen, "character on screen"), distinct(seen, file_name)
+    vision, times = result.settings.vision, ""
     span = start or vision.start or 0.0, end or vision.end or math.inf
-    if character is not None:
-        seen = [*people_by_screen_time(result.tracks), UNKNOWN]
-        character = _the_one(character, seen, "character on screen")
-        ending += f".{distinct(seen, file_name)[character]}"
     if start is not None or end is not None:
-        ending += f".{span[0]:g}-{'end' if end is None else f'{end:g}'}"
+        times = f".{span[0]:g}-{'end' if end is None else f'{end:g}'}"
+    endings = {name: f".named.{file_names[name]}{times}.mp4" for name in characters} or {"": f".named{times}.mp4"}
 
+    absent = list(endings)
     for show in result.shows:
         cast = people_by_screen_time(show.tracks.values())
-        for part in show.episodes:
-            if part.name not in episodes or not (spans := _spans(part, character, *span)):
+        for part, (name, ending) in product(show.episodes, endings.items()):
+            if part.name not in episodes or not (spans := _spans(part, name, *span)):
                 continue
-            target, total = episode_file(part, f"{ending}.mp4"), sum(last - first for first, last in spans)
+            absent = [other for other in absent if other != name]
+            target, total = written.target(episode_file(part, ending)), sum(last - first for first, last in spans)
             try:
                 damage = encode(
                     watched_video(part),
@@ -77,20 +79,24 @@ def render(
             except InputError as problem:
                 written.problems.append(problem)
             progress(Progress(part.name, "writing", finished=True))
-    if not written.paths and not written.problems:
-        until = "on" if math.isinf(span[1]) else f"to {clock(span[1])}"
-        what = "There is no video" if character is None else f"{character} is not on screen"
-        raise FacetracksError(f"{what} from {clock(span[0])} {until} in {episodes[0] if episode else 'any episode'}")
-    written.warnings.extend(lettering.warnings())
+    missing = [_absence(name, *span, episodes if episode else ["any episode"]) for name in absent]
+    if len(absent) == len(endings):
+        raise FacetracksError("\n".join(missing))
+    written.warnings.extend([*missing, *lettering.warnings()])
     return written
+
+
+def _absence(character: str, start: float, end: float, episodes: Sequence[str]) -> str:
+    what = f"{character} is not on screen" if character else "There is no video"
+    return f"{what} from {clock(start)} {'on' if math.isinf(end) else f'to {clock(end)}'} in {' or '.join(episodes)}"
 
 
 def _tell(progress: Listener, episode: EpisodeResult, total: float, seconds: float) -> None:
     progress(Progress(episode.name, "writing", seconds, total))
 
 
-def _spans(episode: EpisodeResult, character: str | None, start: float, end: float) -> list[Span]:
-    if character is None:
+def _spans(episode: EpisodeResult, character: str, start: float, end: float) -> list[Span]:
+    if not character:
         return [(start, end)] if start < min(end, episode.record.video_info.duration or math.inf) else []
     seen = joined(
         ((track.start, track.end) for track in episode.tracks if character in (track.name, face_label(track))),
@@ -98,20 +104,3 @@ def _spans(episode: EpisodeResult, character: str | None, start: float, end: flo
     )
     spans = ((max(start, first - _LEAD_SECONDS), min(end, last - _LEAD_SECONDS)) for first, last in seen)
     return [(first, last) for first, last in spans if last - first > 2 * _LEAD_SECONDS]
-
-
-def _the_one(typed: str, names: Collection[str], kind: str) -> str:
-    """As written, else in any letter case, else as a part of only one name."""
-    wanted = folded(typed.strip())
-    matching = (
-        [name for name in names if name == typed]
-        or [name for name in names if folded(name) == wanted]
-        or [name for name in names if wanted in folded(name)]
-    )
-    if len(matching) == 1:
-        return matching[0]
-    choices = matching or list(names)
-    listing = ", ".join(choices[:_MAX_LISTED]) + (", …" if len(choices) > _MAX_LISTED else "")
-    raise FacetracksError(
-        f"{typed!r} names {'more than one' if matching else 'no'} {kind}: there are {listing or 'none'}"
-    )

@@ -13,30 +13,34 @@ from facetracks.files.containers import open_container
 from facetracks.sound.decoding import JITTER_SECONDS, timed_frames
 
 RATE = 48_000
+FADE_SAMPLES = RATE // 200  # At each side of a cut, which would click without. Higher: a dip that can be heard.
 _SILENCE = np.zeros((2, RATE // 10), np.float32)
 
 
 class Soundtrack:
-    """Gives the samples from `start` on, in order. Gaps, and whatever lies past the end, are silence."""
+    """Gives the samples from `start` on, faded in. Gaps, whatever lies past the end, and stream None are silence."""
 
-    def __init__(self, video: Path, stream: int, start: float) -> None:
+    def __init__(self, video: Path, stream: int | None, start: float) -> None:
         self._container = open_container(video)
         self._blocks = _unbroken(_timed_blocks(self._container, stream, start), start)
-        self._left = _SILENCE[:, :0]
+        self._left, self._given = _SILENCE[:, :0], 0
 
-    def read(self, count: int) -> Iterator[np.ndarray]:
+    def read(self, count: int, *, fade_out: bool = False) -> Iterator[np.ndarray]:
         """The next `count` samples, in blocks of shape (2, n)."""
-        while count > 0:
+        end = self._given + count
+        while self._given < end:
             block = self._left if self._left.size else next(self._blocks, _SILENCE)
-            block, self._left = block[:, :count], block[:, count:]
-            count -= block.shape[1]
-            yield block
+            block, self._left = np.hsplit(block, [end - self._given])
+            place = self._given + np.arange(block.shape[1], dtype=np.float64)
+            self._given += block.shape[1]
+            from_edge = np.minimum(place, end - 1 - place) if fade_out else place
+            yield block * np.minimum(1, from_edge / FADE_SAMPLES).astype(np.float32)
 
     def close(self) -> None:
         self._container.close()
 
 
-def _timed_blocks(container: InputContainer, stream: int, start: float) -> Iterator[tuple[float, np.ndarray]]:
+def _timed_blocks(container: InputContainer, stream: int | None, start: float) -> Iterator[tuple[float, np.ndarray]]:
     track = next((track for track in container.streams.audio if track.index == stream), None)
     setup, resampler = None, av.AudioResampler()
     for time, frame in timed_frames(container, track, start) if track else ():

@@ -71,7 +71,7 @@ def test_the_whole_episode(result):
     ("options", "status", "cause"),
     [
         (["--character", "Nobody"], 1, "names no character on screen: there are "),
-        (["--character", "o"], 1, "more than one"),
+        (["--character", "Brunno"], 1, "did you mean Bruno?"),
         (["--character", "cleo", "--end", "1"], 1, "Cleo is not on screen from 0:00 to 0:01"),
         (["--episode", "S09"], 1, "names no episode"),
         (["--start", "1:00:00"], 1, "no video from 1:00:00 on"),
@@ -82,3 +82,10 @@ def test_the_whole_episode(result):
 def test_bad_requests_name_the_cause(result, options, status, cause):
     done = CliRunner().invoke(main, ["render", str(result.out), *options])
     assert (done.exit_code, cause in done.stderr, done.stdout) == (status, True, ""), done.output
+
+
+def test_each_character_asked_for_gets_a_file_or_a_reason(result):
+    options = ["--character", "ada", "--character", "Bruno", "--character", "Cleo", "--end", "3", "--max-height", "36"]
+    done = CliRunner().invoke(main, ["render", str(result.out), *options])
+    assert [path.split(".")[-3] for path in done.stdout.splitlines()] == ["Ada", "Bruno"]
+    assert "Warning: Cleo is not on screen" in done.stderr
