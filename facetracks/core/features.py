@@ -45,6 +45,7 @@ class EpisodeFeatures:
 
     # Each track's; low for the back of a head. Empty in stored features that lack it.
     face_probability: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
+    arithmetic: str = ""  # Of the networks, such as "int8 and f32". Empty if none ran, or if it was not recorded.
 
     @property
     def track_count(self) -> int:

@@ -56,7 +56,8 @@ class VisionSettings(_Checked):
     speaking_window_seconds: float = _between(1.0, 0.5, 20)
     # The side of the faces that the speaking network sees. It was trained on 112, which takes three times as long.
     speaking_pixels: int = _between(64, 32, 112)
-    # Half-precision arithmetic where the processor has it: twice as fast, and descriptors differ slightly.
+    # Integer and half-precision arithmetic where the processor has them. Twice as fast; descriptors differ slightly.
+    int8: bool = True
     bf16: bool = True
 
     def __post_init__(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from facetracks.networks.layers import BatchNorm, Convolution
 from facetracks.networks.runtime import ops, ov
 from facetracks.networks.weights import read_weights
 
@@ -16,9 +17,9 @@ _PIXEL_MEAN, _PIXEL_DEVIATION = 0.4161, 0.1688
 _GRU_UNITS = 64
 
 
-def build_lr_asd(path: Path, side: int) -> ov.Model:
-    """The graph for faces of `side` pixels, and any number of frames."""
-    layers = _Layers(read_weights(path))
+def build_lr_asd(path: Path, side: int, *, int8: bool = False) -> ov.Model:
+    """The graph for faces of `side` pixels, and any number of frames. With `int8` the encoders work in integers."""
+    layers = _Layers(read_weights(path), int8)
     faces = ops.parameter([-1, side, side], np.uint8)
     mfcc = ops.parameter([-1, 13], np.float32)
 
@@ -42,25 +43,20 @@ def _by_frame(features: ov.Node) -> ov.Node:
 
 
 class _Layers:
-    def __init__(self, weights: dict[str, np.ndarray]) -> None:
+    def __init__(self, weights: dict[str, np.ndarray], int8: bool) -> None:
         self.weights = weights
-
-    def normed_convolution(self, x: ov.Node, name: str, norm: str, strides: list[int] | None = None) -> ov.Node:
-        """The batch norm is folded into the kernel."""
-        kernel = self.weights[f"{name}.weight"]
-        scale = self.weights[f"{norm}.weight"] / np.sqrt(self.weights[f"{norm}.running_var"] + _NORM_EPSILON)
-        shift = self.weights[f"{norm}.bias"] - self.weights[f"{norm}.running_mean"] * scale
-        ones = [1] * (kernel.ndim - 2)
-        padding = [size // 2 for size in kernel.shape[2:]]
-        x = ops.convolution(x, kernel * scale.reshape(-1, 1, *ones), strides or ones, padding, padding, ones)
-        return ops.add(x, shift.reshape(1, -1, *ones))
+        self.int8 = int8
 
     def encoder(self, x: ov.Node, name: str, across: str, pooled: list[bool]) -> ov.Node:
+        spread = None
         for block in (1, 2, 3):
             for kind, number in ((across, 1), (across, 2), ("t", 1), ("t", 2)):
                 strides = [1, 2, 2] if (block, kind, number) == (1, "s", 1) else None
                 layer = f"{name}.block{block}.{kind}"
-                x = ops.relu(self.normed_convolution(x, f"{layer}_{number}", f"{layer}_norm_{number}", strides))
+                norm = BatchNorm.named(self.weights, f"{layer}_norm_{number}", _NORM_EPSILON)
+                convolution = Convolution(self.weights[f"{layer}_{number}.weight"], strides=strides).then(norm)
+                x = ops.relu(convolution(x, spread))
+                spread = norm.spread() if self.int8 else None
             if block < 3:
                 pad = [int(axis) for axis in pooled]
                 step, size = [1 + axis for axis in pad], [1 + 2 * axis for axis in pad]
@@ -71,7 +67,8 @@ class _Layers:
         return ops.add(ops.matmul(x, self.weights[f"{name}.weight"], False, True), self.weights[f"{name}.bias"])
 
     def gate(self, x: ov.Node, name: str) -> ov.Node:
-        return ops.multiply(x, ops.sigmoid(self.normed_convolution(x, f"{name}.attention", f"{name}.bn")))
+        layer = Convolution(self.weights[f"{name}.attention.weight"])
+        return ops.multiply(x, ops.sigmoid(layer.then(BatchNorm.named(self.weights, f"{name}.bn", _NORM_EPSILON))(x)))
 
     def gru(self, x: ov.Node, way: str) -> ov.Node:
         """(1, T, 256) to (1, 64, T)."""

@@ -9,14 +9,15 @@ import numpy as np
 from facetracks.core.arrays import overlaps
 from facetracks.core.settings import VisionSettings
 from facetracks.networks.downloads import SFACE, YUNET
-from facetracks.networks.runtime import Network, ov, read_onnx
+from facetracks.networks.runtime import Network
 from facetracks.vision.faces import Face
 from facetracks.vision.joining import RawTrack
 from facetracks.vision.judging import keep_people
 from facetracks.vision.picture import Picture
 from facetracks.vision.search import SURE_SCORE, ShotSearch
+from facetracks.vision.sface import build_sface
 from facetracks.vision.views import view_quality
-from facetracks.vision.yunet import CLOSE_UP_SPAN, YuNet, brightening, taking_bytes
+from facetracks.vision.yunet import CLOSE_UP_SPAN, YuNet, brightening
 
 _CLEAR_QUALITY = 0.7  # Clearer faces gain nothing from a close-up.
 _FAIR_SCORE = 0.6  # Dark faces and profiles may never score higher. Lower describes more hair and furniture.
@@ -31,7 +32,7 @@ class NeuralFrontEnd:
     def __init__(self, models: Path, settings: VisionSettings) -> None:
         self._pixels = settings.detection_pixels
         self._detector = YuNet(models / YUNET.name, bf16=settings.bf16)
-        self._describer = Network(partial(_build_sface, models / SFACE.name), bf16=settings.bf16)
+        self._describer = Network.of(partial(build_sface, models / SFACE.name), settings)
 
     def detect(self, picture: Picture) -> list[Face]:
         return self._detector.in_picture(picture, self._pixels)
@@ -62,9 +63,3 @@ class NeuralFrontEnd:
             if best is not None and overlaps(best.box, face.box) > 0.4:
                 estimates.append(best.landmarks)
         return np.mean(estimates, axis=0) if estimates else face.landmarks
-
-
-def _build_sface(path: Path) -> ov.Model:
-    model = read_onnx(path)
-    # The file also lists its weights as inputs, which nothing reads.
-    return taking_bytes(ov.Model(model.get_results(), model.get_parameters()[:1]))

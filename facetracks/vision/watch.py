@@ -41,20 +41,22 @@ class Watcher:
         cv2.setNumThreads(threads if settings.front_end == "classic" else 1)
         self._settings = settings
         self._threads = threads
+        self._arithmetic = ""
         self.front_end: FrontEnd
         if settings.front_end == "classic":
             from facetracks.vision.classic import ClassicFrontEnd
 
             self.front_end = ClassicFrontEnd(settings)
         else:
-            from facetracks.networks.runtime import Network
+            from facetracks.networks.runtime import Network, arithmetic
             from facetracks.vision.lr_asd import build_lr_asd
             from facetracks.vision.neural import NeuralFrontEnd
 
             assert models is not None
             self.front_end = NeuralFrontEnd(models, settings)
             build = partial(build_lr_asd, models / LR_ASD.name, settings.speaking_pixels)
-            self._speaking_network = Network(build, bf16=settings.bf16)
+            self._speaking_network = Network.of(build, settings)
+            self._arithmetic = arithmetic(settings)
 
     def watch(
         self,
@@ -90,6 +92,7 @@ class Watcher:
             duration=video.duration,
             damage=video.damage or "",
             descriptor_kind=(isinstance(tracker, GivenTracker) and tracker.descriptor_kind) or settings.front_end,
+            arithmetic=self._arithmetic,
             frame_times=np.array(frame_times),
             shot_starts=np.array(shots.starts),
             shot_threads=np.array(shots.threads),

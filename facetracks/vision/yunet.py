@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facetracks.networks.layers import Convolution, constant_inputs, source, take_images
 from facetracks.networks.runtime import Network, ops, ov, read_onnx
 from facetracks.vision.faces import Face, fitted_size
 from facetracks.vision.picture import Picture, upright_region
@@ -15,6 +16,7 @@ CLOSE_UP_SPAN = 2.0  # In faces. It puts a face at the size that YuNet knows bes
 _CLOSE_UP_PIXELS = 160
 _STRIDES = (8, 16, 32)
 _MIN_SCORE = 0.4  # Lower follows faces further as they turn away, and drifts onto hair.
+_MIN_LOGIT = -np.log(_MIN_SCORE**-2 - 1)  # A score is the geometric mean of two sigmoids; neither can be lower.
 _MAX_OVERLAP = 0.3
 _BRIGHT_LEVEL, _MAX_GAIN = 200, 3.0  # More gain mostly raises noise.
 
@@ -52,10 +54,10 @@ class YuNet:
         shape = image.shape[0], image.shape[1]
         network = Network(partial(_build, self._path, *shape), bf16=self._bf16)
         (cells,) = self._networks.setdefault(shape, network)(image[None])
-        found = np.flatnonzero(cells[0] * cells[1] > _MIN_SCORE**2)
+        found = np.flatnonzero(np.minimum(cells[:, 0], cells[:, 1]) > _MIN_LOGIT)
         if not len(found):
             return []
-        rows, places = cells[:, found].T, _grid_cells(*shape)[found]
+        rows, places = cells[found], _grid_cells(*shape)[found]
         corner, stride = places[:, None, :2], places[:, None, 2:]
         points = (corner + rows[:, [2, 3, *range(6, 16)]].reshape(-1, 6, 2)) * stride  # The centre, then landmarks.
         if mirrored:
@@ -63,8 +65,8 @@ class YuNet:
         points = origin + points * pixel
         sides = np.exp(rows[:, 4:6]) * stride[:, 0] * pixel
         boxes = np.hstack([points[:, 0] - sides / 2, sides])
-        scores = np.sqrt(rows[:, 0] * rows[:, 1])
-        kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0, _MAX_OVERLAP)
+        scores = (1 + np.exp(-rows[:, :2])).prod(axis=1) ** -0.5
+        kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), _MIN_SCORE, _MAX_OVERLAP)
         return [Face(boxes[index], points[index, 1:], float(scores[index])) for index in kept]
 
 
@@ -81,19 +83,25 @@ def _grid_cells(height: int, width: int) -> np.ndarray:
     return np.array(cells, np.float32)
 
 
-def taking_bytes(model: ov.Model) -> ov.Model:
-    """Let the runtime convert images as OpenCV holds them."""
-    steps = ov.preprocess.PrePostProcessor(model)
-    steps.input(0).tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
-    steps.input(0).model().set_layout(ov.Layout("NCHW"))
-    return steps.build()
-
-
 def _build(path: Path, height: int, width: int) -> ov.Model:
-    """One output, 16 x cells: class, object, 4 of box, 10 of landmarks."""
+    """One output, cells x 16: the logits of class and object, 4 of box, 10 of landmarks."""
     model = read_onnx(path)
-    model.reshape([1, 3, height, width])
-    heads = {output.any_name: output.node.input_value(0) for output in model.outputs}
-    kinds = [ops.concat([heads[f"{kind}_{s}"] for s in _STRIDES], 1) for kind in ("cls", "obj", "bbox", "kps")]
-    cells = ops.transpose(ops.squeeze(ops.concat(kinds, 2), [0]), [1, 0])
-    return taking_bytes(ov.Model([cells], model.get_parameters()))
+    outputs = {output.any_name: output.node for output in model.outputs}
+    grids = [_joined_heads([outputs[f"{kind}_{s}"] for kind in ("cls", "obj", "bbox", "kps")]) for s in _STRIDES]
+    return ov.Model([ops.concat(grids, 0)], [take_images(model.get_parameters()[0], height, width)])
+
+
+def _joined_heads(outputs: list[ov.Node]) -> ov.Node:
+    """A grid's four heads as one, which gives the same numbers. Apart, their thin layers take a quarter of the time."""
+    sums = []
+    for node in outputs:
+        while node.get_type_name() != "Add":
+            node = source(node)
+        sums.append(node)
+    x = source(sums[0], 4)
+    # Each head is a pointwise and a depthwise layer, and each layer a convolution and a sum.
+    for steps, shape in ((2, (-1, x.get_output_shape(0)[1], 1, 1)), (0, (-1, 1, 3, 3))):
+        kernel = np.concatenate([constant_inputs(source(node, steps + 1))[0].reshape(shape) for node in sums])
+        bias = np.concatenate([constant_inputs(source(node, steps))[0].ravel() for node in sums])
+        x = Convolution(kernel, bias, depthwise=not steps)(x)
+    return ops.reshape(ops.transpose(x, [0, 2, 3, 1]), [-1, len(bias)], False)
