@@ -109,7 +109,7 @@ def test_people_who_answer_to_a_name_get_it_and_keep_it_through_a_rename(root, o
     for called in proposed:
         assert called.accepted or mode(true for cluster, true in seen if cluster == called.cluster) == called.name
 
-    session, first = Session(out), next(iter(show.screen_time().keys() - {"unknown"}))
+    session, first = Session(out), min({name for name, _ in names} - {"unknown"})
     session.merge(show.name, first, "Quill")
     assert session.show(show.name).screen_time()["Quill"] == show.screen_time()[first]
     assert not session.show(show.name).notes

@@ -91,7 +91,9 @@ class Convolution:
         # The bias makes up for the lows, and for the rounding, so that a mean input gives exactly its true output.
         sides = tuple(range(2, weights.ndim))
         mean_levels = (spread.mean - spread.low) / step.ravel()
-        bias = self.bias + self.kernel.sum(axis=sides) @ spread.mean - whole.sum(axis=sides) @ mean_levels * unit.ravel()
+        bias = (
+            self.bias + self.kernel.sum(axis=sides) @ spread.mean - whole.sum(axis=sides) @ mean_levels * unit.ravel()
+        )
         levels = ops.fake_quantize(x, low, high, np.float32(0), np.float32(_TOP_LEVEL), _TOP_LEVEL + 1)
         return levels, ops.multiply(ops.convert(ops.constant(whole.astype(np.int8)), "f32"), unit), bias
 
