@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from facetracks.library import Library
 
 PATH = click.Path(path_type=Path)
+_ESCAPES = "backslashreplace"
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -20,7 +21,7 @@ def escape_what_cannot_be_printed() -> None:
     """From now on, a character that the console's encoding lacks comes out as `\\ud56d`, and raises nothing."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors=_ESCAPES)
 
 
 def plain(text: object) -> str:
@@ -33,7 +34,7 @@ def say(message: object) -> None:
 
 
 def print_csv(text: str) -> None:
-    click.echo(text.encode(errors="backslashreplace"), nl=False)  # As bytes, so that it is UTF-8 on any console.
+    click.echo(text.encode(errors=_ESCAPES), nl=False)  # As bytes, so that it is UTF-8 on any console.
 
 
 def print_skipped(library: "Library", *, err: bool = True) -> None:
@@ -45,7 +46,11 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     """To standard output, never cut to the terminal's width. The first column is left-aligned, and None is a dash."""
     from rich.cells import cell_len
 
-    cells = [["-" if cell is None else plain(cell) for cell in row] for row in (header, *rows)]
+    def printed(cell: object) -> str:
+        encoding = sys.stdout.encoding or "utf-8"
+        return "-" if cell is None else plain(cell).encode(encoding, _ESCAPES).decode(encoding)
+
+    cells = [[printed(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]

@@ -142,7 +142,8 @@ def report_progress(progress: Progress) -> None:
 
 def _set_up_child(pipe: Connection, log_level: int) -> None:
     def exit_with_parent() -> None:
-        pipe.poll(None)  # The parent sends nothing, so this returns when its end of the pipe closes.
+        with suppress(OSError):  # How Windows reports a closed pipe.
+            pipe.poll(None)  # The parent sends nothing, so this returns when its end of the pipe closes.
         os._exit(1)
 
     global _parent

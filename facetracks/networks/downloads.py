@@ -5,10 +5,11 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
 
-from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.errors import FacetracksError, InputError, OutputError
 from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.core.settings import VisionSettings
 
@@ -120,18 +121,43 @@ class _Bar:
 
 def _download(network: NetworkFile, folder: Path, progress: Listener) -> None:
     import pooch  # Slow to import, and only the first run needs it.
+    import requests
+
+    def download(address: str, temporary: str, _: object) -> None:
+        # pooch's temporary file is private. A new one has the permissions of any other file made in that folder.
+        Path(temporary).unlink()
+        with Path(temporary).open("xb") as file:
+            bar = _Bar(network.name, progress)
+            pooch.HTTPDownloader(bar, timeout=(_CONNECT_SECONDS, _STALL_SECONDS))(address, file, None)
 
     pooch.get_logger().setLevel("ERROR")
-    cause = ""
+    causes = []
     for source in network.sources:
         address = f"{source}/{Path(network.name).name}"  # A name may begin with a folder of its own.
-        downloader = pooch.HTTPDownloader(_Bar(network.name, progress), timeout=(_CONNECT_SECONDS, _STALL_SECONDS))
         try:
-            pooch.retrieve(address, network.sha256, network.name, folder, downloader=downloader)
+            pooch.retrieve(address, network.sha256, network.name, folder, downloader=download)
+        except requests.HTTPError as error:
+            answer = error.response
+            causes.append(f"{_host(answer.url)} answered {answer.status_code} {answer.reason}".rstrip())
+        except requests.RequestException as error:
+            host = _host(getattr(error.request, "url", address))  # Another one after a redirect.
+            way = "through the proxy " * isinstance(error, requests.exceptions.ProxyError)
+            causes.append(f"the connection {way}to {host} failed: {_first_cause(error)}")
         except ValueError:
-            cause = "what arrived has the wrong checksum"
-        except OSError as error:
-            cause = error.strerror or type(error).__name__
+            causes.append(f"what {_host(address)} sent has the wrong checksum")
+        except OSError as error:  # Our own disk, with which another source would not help.
+            raise OutputError(f"Cannot write {folder / network.name}: {_first_cause(error)}") from error
         else:
             return
-    raise FacetracksError(f"Could not download {network.name} ({cause}). {_ADVICE}")
+    raise FacetracksError(f"Could not download {network.name} ({'; '.join(dict.fromkeys(causes))}). {_ADVICE}")
+
+
+def _host(address: str) -> str:
+    return urlsplit(address).netloc
+
+
+def _first_cause(error: BaseException) -> str:
+    """The system's own words, such as "Connection refused", from under the libraries' wrappers."""
+    while earlier := error.__cause__ or error.__context__:
+        error = earlier
+    return getattr(error, "strerror", None) or str(error)
