@@ -1,6 +1,7 @@
-"""The one function that runs the stages."""
+"""Run the stages, which adds episodes to OUT; and take episodes out again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError
@@ -8,17 +9,18 @@ from facetracks.core.progress import Listener, ignore
 from facetracks.core.settings import Settings
 from facetracks.execution.alignment import align_texts
 from facetracks.execution.context import RunContext
-from facetracks.execution.examples import example_faces
+from facetracks.execution.examples import example_faces, store_cast
 from facetracks.execution.extraction import extract_tracks
+from facetracks.execution.growth import grow
 from facetracks.execution.naming import name_run
 from facetracks.execution.voices import hear_voices
 from facetracks.library import Library, find_episodes
 from facetracks.output.result_files import write_run
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Corrections
+from facetracks.store.record import RunRecord
 from facetracks.store.results import Result
 from facetracks.store.stages import Store
-from facetracks.text import read_cast_list
 
 DEFAULT_OUT = "facetracks-out"
 
@@ -38,42 +40,64 @@ def identify(
     progress: Listener = ignore,
     on_found: Callable[[Library], None] = lambda library: None,
 ) -> Result:
-    """Name the faces of a video, a season, a show or a library, and write the results under `out`.
+    """Name the faces of a video, a season, a show or a library, and add the results to what `out` holds.
 
-    Input that cannot be used is listed in the result's `problems`, and the rest is finished. If no video can be
-    processed, FacetracksError is raised. `for_cast` describes voices even if every line has a speaker, so that
-    `save_cast` can hold them. `on_found` is told what was paired and what was skipped, before any work begins.
+    The result is that of all of `out`. This run's input that cannot be used is listed in its `problems`, and the rest
+    is finished. If no video can be processed, FacetracksError is raised.
+
+    `for_cast` describes voices even if every line has a speaker, so that `save_cast` can hold them. `on_found` is
+    told what was paired and what was skipped, before any work begins.
     """
-    context = RunContext(Store(out), settings or Settings(), models, jobs, scheduler, progress)
+    context = RunContext(store := Store(out), settings or Settings(), models, jobs, scheduler, progress)
     library = find_episodes(path, subtitles=_path(subtitles), transcript=_path(transcript))
     on_found(library)
-    saved_casts = {Path(cast): Cast.read(cast)} if cast else {}
-    _check_inputs(Path(path), library, saved_casts, context)
-    with context.store.exclusive():
-        shows = extract_tracks(library.episodes, context)
-        examples = {name: example_faces(show, saved_casts, context) for name, show in shows.items()}
-        run = align_texts(shows, examples, context)
+    casts = {str(cast): Cast.read(cast)} if cast else {}
+    _check_inputs(Path(path), library, casts.values(), context)
+    with store.exclusive():
+        held = RunRecord.held_in(store)
+        growth = grow(held, extract_tracks(library.episodes, context), context)
+        cast_keys = {file: store_cast(given, store) for file, given in casts.items()}
+        saved = {name: cast_keys or growth.inherited(name).saved_casts for name in growth.shows}
+        examples = {name: example_faces(show, saved[name], context) for name, show in growth.shows.items()}
+        run = align_texts(growth.shows, examples, context)
         run = hear_voices(run, context, for_cast=for_cast)
-        result = name_run(context.store, run, progress)
-        write_run(run, result, context.store, progress)
-    return result
+        run.shows.update({name: replace(show, saved_casts=saved[name]) for name, show in run.shows.items()})
+        result = name_run(store, whole := growth.whole(run), progress)
+        write_run(whole, held, result, store, progress)
+    return replace(result, problems=growth.own(run.problems, library.episodes), latest=tuple(growth.shows))
+
+
+def drop_episodes(out: Path | str, names: str | Iterable[str]) -> list[str]:
+    """Take episodes out of `out`, and return them. A name is an episode's, that of a folder above it, or a show's.
+
+    Their unedited tables are deleted. Their corrections, exports and stored tracks stay.
+    """
+    store = Store(out)
+    RunRecord.load(store)  # Refuses a folder without results, before the lock is made in it.
+    with store.exclusive():
+        held = RunRecord.load(store)
+        dropped = held.episodes_called([names] if isinstance(names, str) else names)
+        if not (rest := held.without(dropped)).episodes:
+            raise FacetracksError(f"That is all that {out} holds; delete the folder, if you need nothing in it")
+        write_run(rest, held, name_run(store, rest), store)
+    return [record.episode.name for record in dropped]
 
 
 def _path(path: Path | str | None) -> Path | None:
     return None if path is None else Path(path)
 
 
-def _check_inputs(path: Path, library: Library, saved_casts: dict[Path, Cast], context: RunContext) -> None:
+def _check_inputs(path: Path, library: Library, casts: Iterable[Cast], context: RunContext) -> None:
     """Stop for a mistake before any time goes into decoding. Adds the cast lists and pairing problems to `context`."""
     out = context.store.out
     if not library.episodes:
         raise FacetracksError("\n".join(map(str, library.problems or [InputError(path, "holds no videos")])))
     if any(out.resolve() == episode.video.parent.resolve() for episode in library.episodes):
         raise InputError(out, "holds the videos; choose another folder for the results")
-    for kind in (cast.kind for cast in saved_casts.values()):
+    for kind in (cast.kind for cast in casts):
         if kind != context.settings.vision.front_end and not kind.startswith("own"):
             raise FacetracksError(f"The cast was learnt with the {kind} front end; use `--front-end {kind}`")
     Corrections(out).read()
     context.problems.extend(library.problems)
-    for cast_list in {episode.cast_list for episode in library.episodes if episode.cast_list}:
-        context.cast_lists[cast_list] = read_cast_list(cast_list)
+    for episode in library.episodes:
+        context.read_cast_list(episode.cast_list)

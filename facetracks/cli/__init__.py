@@ -11,6 +11,7 @@ from facetracks import __version__
 from facetracks.cli.align import align
 from facetracks.cli.constraints import constraints
 from facetracks.cli.demo import demo
+from facetracks.cli.drop import drop
 from facetracks.cli.evaluate import evaluate
 from facetracks.cli.export import export
 from facetracks.cli.find import find
@@ -85,6 +86,7 @@ def main() -> None:
 for command in (
     demo,
     run,
+    drop,
     align,
     name_speakers,
     label,

@@ -35,8 +35,10 @@ def print_pairings(library: "Library") -> None:
 
 
 def print_summary(result: "Result") -> None:
-    for show in result.shows:
+    for show in (show for show in result.shows if show.name in result.latest):
         for episode in show.episodes:
+            if not (video := episode.episode.video).exists():
+                say(f"{video} is gone; the results of {episode.name} stay until you `facetracks drop` them")
             for warning in episode.record.warnings:
                 say(warning)
             for note in _notes_on_fit(episode.record):
@@ -48,6 +50,8 @@ def print_summary(result: "Result") -> None:
         _print_screen_time(show)
     for problem in result.problems:
         say(f"Error: {problem}")
+    if others := [show for show in result.shows if show.name not in result.latest]:
+        say(f"From earlier runs: {', '.join(f'{show.name} ({_episodes(show)})' for show in others)}.")
     say(f"Results are in {result.out}; open report.html there.")
 
 
@@ -63,10 +67,13 @@ def _notes_on_fit(record: "EpisodeRecord") -> list[str]:
     return [note for note in notes if note]
 
 
+def _episodes(show: "ShowResult") -> str:
+    return f"{len(show.episodes)} episode{'s' * (len(show.episodes) != 1)}"
+
+
 def _print_screen_time(show: "ShowResult") -> None:
     tracks = show.tracks.values()
-    episodes = f"{len(show.episodes)} episode{'s' * (len(show.episodes) != 1)}"
-    click.echo(plain(f"\n{show.name}: {episodes}, {len(tracks)} face tracks"))
+    click.echo(plain(f"\n{show.name}: {_episodes(show)}, {len(tracks)} face tracks"))
     listed = sorted({track.cluster for track in tracks} - {0})[:_LISTED_PEOPLE]
     labels = {track.row: face_label(track) if track.cluster in listed else track.name for track in tracks}
     seconds: Counter[str] = Counter()

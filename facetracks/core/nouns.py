@@ -1,5 +1,6 @@
 """The things that every stage speaks of. Times are seconds on the player's clock."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -16,7 +17,7 @@ SpeakerKind = Literal["character", "voice", "generic", "group", "none"]
 class Episode:
     """A video and the files that belong to it."""
 
-    name: str  # The video's path under the folder that was run, without the suffix, with forward slashes.
+    name: str  # Its folder in OUT: as a rule the video's path under the folder that was run, without the suffix.
     video: Path
     show: str = ""  # Episodes of one show share a cast; different shows never do.
     subtitles: Path | None = None  # The video itself when the subtitles are a stream inside it.
@@ -28,6 +29,7 @@ class Episode:
     cast_photos: Path | None = None  # The show's cast/ folder.
     reasons: tuple[str, ...] = ()  # Why these files were paired, for people to read.
     later_transcripts: tuple[Path, ...] = ()  # Of the further episodes in a video that holds several.
+    season: int | None = None  # By the names of the file and its folders.
 
     @property
     def transcripts(self) -> tuple[Path, ...]:
@@ -92,6 +94,12 @@ class Track:
     @property
     def seconds(self) -> float:
         return self.end - self.start
+
+
+def natural_order(video: Path) -> list[list[str]]:
+    """A key to sort by, which puts episode 2 before episode 10."""
+    names = (re.split(r"(\d+)", name.casefold()) for name in video.with_suffix("").parts)
+    return [[part.zfill(12) if part.isdigit() else part for part in parts] for parts in names]
 
 
 def clock(seconds: float) -> str:

@@ -13,9 +13,9 @@ from facetracks.execution.jobs import JobConfig
 from facetracks.networks.downloads import find_networks, networks_for
 from facetracks.store.record import VideoInfo
 from facetracks.store.stages import Store
-from facetracks.text import CastList
+from facetracks.text import CastList, read_cast_list
 
-Show = list[tuple[Episode, VideoInfo]]  # The episodes of one show whose tracks have been extracted.
+Show = list[tuple[Episode, VideoInfo]]  # Episodes whose tracks have been extracted, as a rule of one show.
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class RunContext:
     problems: list[InputError] = field(default_factory=list)  # Each stage adds the input that it could not use.
     notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By show; none is a fault.
     cast_lists: dict[Path | None, CastList] = field(default_factory=dict)  # By the path of each cast.toml.
+
+    def read_cast_list(self, path: Path | None) -> None:
+        if path and path not in self.cast_lists:
+            self.cast_lists[path] = read_cast_list(path)
 
     def job_config(self) -> JobConfig:
         """For a worker that has all the run's cores. Downloads the networks if they are missing."""

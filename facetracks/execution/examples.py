@@ -29,8 +29,15 @@ class _Photos:
     faults: np.ndarray  # The place and the cause for each photo that could not be used.
 
 
-def example_faces(show: Show, saved: dict[Path, Cast], context: RunContext) -> Examples:
-    """`saved` holds the casts that the user gave, by their files."""
+def store_cast(cast: Cast, store: Store) -> str:
+    key = stage_key("examples", [(np.shape(part), np.asarray(part).tobytes()) for part in vars(cast).values()])
+    store.save(key, cast)
+    return key
+
+
+def example_faces(show: Show, saved_keys: dict[str, str], context: RunContext) -> Examples:
+    """`saved_keys` are those of the casts that the user gave, by their files."""
+    saved = {Path(file): context.store.load(key, Cast) for file, key in saved_keys.items()}
     episode, kind = show[0][0], show[0][1].descriptor_kind
     photographed = episode.cast_photos and _photographed_cast(episode.cast_photos, context)
     casts = []
@@ -99,6 +106,5 @@ def _stored(casts: list[Cast], cast_list: CastList, store: Store) -> Examples:
             faces = names[seen], given.descriptor[seen], given.traits[seen]
             voices = (column[speakers != ""] for column in (speakers, given.voice, given.voice_seconds))
             cast = Cast(given.kind, *faces, *voices)
-            key = stage_key("examples", [(np.shape(part), np.asarray(part).tobytes()) for part in vars(cast).values()])
-            store.save(key, examples.setdefault(key, cast))
+            examples[store_cast(cast, store)] = cast
     return examples

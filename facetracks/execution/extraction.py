@@ -1,6 +1,5 @@
 """Extract the face tracks of every episode that is not yet stored, on this machine's cores or on a Dask cluster."""
 
-from collections import defaultdict
 from collections.abc import Generator
 from concurrent.futures import Future
 from contextlib import closing
@@ -22,8 +21,8 @@ _Outcomes = dict[Episode, VideoInfo | InputError | None]
 _CORES_PER_VIDEO = 2  # Decoding and the networks each keep about one core busy.
 
 
-def extract_tracks(episodes: list[Episode], context: RunContext) -> dict[str, Show]:
-    """The episodes that could be read, by show. Raises FacetracksError if there is none."""
+def extract_tracks(episodes: list[Episode], context: RunContext) -> Show:
+    """The episodes that could be read. Raises FacetracksError if there is none."""
     stored = partial(stored_video_info, settings=context.settings.vision, store=context.store)
     outcomes = {episode: result_or_problem(partial(stored, episode), episode.video) for episode in episodes}
     if waiting := [episode for episode in episodes if outcomes[episode] is None]:
@@ -32,10 +31,11 @@ def extract_tracks(episodes: list[Episode], context: RunContext) -> dict[str, Sh
             for episode, future in finished:
                 outcomes[episode] = result_or_problem(future.result, episode.video)
                 context.progress(Progress(episode.name, "watching", finished=True))
-    shows, problems = _by_show(_without_copies(outcomes, context), context.problems), context.problems
-    if not shows:
+    outcomes, problems = _without_copies(outcomes, context), context.problems
+    problems.extend(outcome for outcome in outcomes.values() if isinstance(outcome, InputError))
+    if not (found := [(episode, info) for episode, info in outcomes.items() if isinstance(info, VideoInfo)]):
         raise problems[0] if len(problems) == 1 else FacetracksError("\n".join(map(str, problems)))
-    return shows
+    return found
 
 
 def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:
@@ -49,22 +49,6 @@ def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:
             context.notes[original.show].append(f"{episode.video} is a copy of {original.video.name}, and is left out")
             copies.add(episode)
     return {episode: outcome for episode, outcome in outcomes.items() if episode not in copies}
-
-
-def _by_show(outcomes: _Outcomes, problems: list[InputError]) -> dict[str, Show]:
-    shows: dict[str, Show] = defaultdict(list)
-    for episode, outcome in outcomes.items():
-        if isinstance(outcome, InputError):
-            problems.append(outcome)
-        elif outcome:
-            if outcome.damage:
-                problems.append(InputError(episode.video, outcome.damage))
-            if shows[episode.show] and shows[episode.show][0][1].descriptor_kind != outcome.descriptor_kind:
-                cause = "has other descriptors than its show, and is named apart from it"
-                problems.append(InputError(episode.video, cause))
-                episode = replace(episode, show=f"{episode.show} ({outcome.descriptor_kind} descriptors)")
-            shows[episode.show].append((episode, outcome))
-    return shows
 
 
 def _locally(episodes: list[Episode], context: RunContext) -> _Finished:

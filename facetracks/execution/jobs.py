@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,9 +68,7 @@ def extract_episode(episode: Episode, config: JobConfig, progress: Listener) -> 
     features = store.remember(
         key, EpisodeFeatures, lambda: watcher_for(config).watch(episode.video, stream, episode.boxes, report)
     )
-    facts = {
-        name: getattr(features, name) for name in ("width", "height", "fps", "duration", "damage", "descriptor_kind")
-    }
+    facts = {fact.name: getattr(features, fact.name) for fact in fields(VideoInfo) if hasattr(features, fact.name)}
     video_info = VideoInfo(key, str(inputs[0]), sound_stream=stream, **facts)
     store.save_json(stage_key("video_info", config.settings, inputs, episode.language), video_info)
     return video_info

@@ -8,7 +8,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -85,6 +85,13 @@ def remove(path: Path, recognise: Recognise | None = None) -> bool:
     if ours := is_ours(path, recognise):
         path.unlink(missing_ok=True)
     return ours
+
+
+def remove_empty_folders(root: Path, folder: Path) -> None:
+    """`folder` and those above it, up to `root` or the first that holds anything."""
+    with suppress(OSError):
+        for empty in (place := folder.relative_to(root), *place.parents)[:-1]:
+            (root / empty).rmdir()
 
 
 def check_target(path: Path, recognise: Recognise | None = None, inputs: Iterable[Path] = ()) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TextIO
 
 from facetracks.core.errors import OutputError, log
-from facetracks.core.progress import Listener, Progress
-from facetracks.files.atomic import is_edited, replacing, write_text
+from facetracks.core.progress import Listener, Progress, ignore
+from facetracks.files.atomic import is_edited, remove, remove_empty_folders, replacing, write_text
 from facetracks.files.tables import write_table
 from facetracks.output.report import REPORT_FILE, STUDY_FILES
 from facetracks.store.record import RunRecord
@@ -19,13 +19,22 @@ from facetracks.text import write_speech
 _TABLES = ("faces.csv", "tracks.csv", "speech.csv")
 
 
-def write_run(run: RunRecord, result: Result, store: Store, progress: Listener) -> None:
-    """Write a run's record and results, and delete the stored stages that it no longer needs."""
+def write_run(run: RunRecord, before: RunRecord, result: Result, store: Store, progress: Listener = ignore) -> None:
+    """Write a run's record and results, and delete the tables and stored stages that it no longer needs."""
     progress(Progress("results", "writing"))
+    for name in {record.episode.name for record in before.episodes} - {episode.name for episode in result.episodes}:
+        _remove_tables(store.out, Path(name))
     run.save(store)
     write_results(result, store)
     progress(Progress("results", "writing", finished=True))
     store.tidy(folders=[episode.folder for episode in result.episodes])
+
+
+def _remove_tables(out: Path, folder: Path) -> None:
+    for path in (out / folder / name for name in _TABLES):
+        if path.exists() and not remove(path):
+            log.warning("%s is no longer part of the results. It stays, since you may have edited it.", path)
+    remove_empty_folders(out, out / folder)
 
 
 def write_results(result: Result, store: Store | None = None, *, leave_edits: bool = False) -> None:
@@ -54,7 +63,7 @@ def write_report(result: Result, store: Store, *, leave_edits: bool = False) -> 
 
         write_text(path, report_html(result))
 
-    studies = _states([result.out / name for name in STUDY_FILES.values()])
+    studies = file_states([result.out / name for name in STUDY_FILES.values()])
     _refresh(store, [path], (result.key, studies), write, leave_edits)
     return path
 
@@ -66,16 +75,16 @@ def _refresh(
 
     def is_fresh() -> bool:
         written, states = store.load_json(key) or (None, None)
-        return written == wanted and (states == _states(paths) or (leave_edits and any(map(is_edited, paths))))
+        return written == wanted and (states == file_states(paths) or (leave_edits and any(map(is_edited, paths))))
 
     if not is_fresh():
         with store.writing():  # Or the states could be those of another command's files.
             if not is_fresh():
                 write()
-                store.save_json(key, (wanted, _states(paths)))
+                store.save_json(key, (wanted, file_states(paths)))
 
 
-def _states(paths: Sequence[Path]) -> str:
+def file_states(paths: Sequence[Path]) -> str:
     return fingerprint([path.is_file() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths])
 
 

@@ -1,22 +1,25 @@
-"""The record of a run: which stored stages make up its result."""
+"""The record of what OUT holds: its episodes, and the stored stages that make up their result."""
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from facetracks.core.errors import FacetracksError, InputError, refuse_newer_format
+from facetracks.core.errors import FacetracksError, InputError, log, refuse_newer_format
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Episode, Speech
-from facetracks.core.settings import Settings
+from facetracks.core.settings import Settings, VisionSettings
 from facetracks.core.verdicts import Verdict
 from facetracks.files.atomic import mark_input, replacing_private
 from facetracks.store.stages import Store
 
-FORMAT = 2
+FORMAT = 3
+RECORD_FILE = "run.json"
 _NAMING_1 = {  # The defaults of the release that wrote format 1.
     "metric": "gmml",
     "kernel": "linear",
@@ -43,6 +46,7 @@ class VideoInfo:
     damage: str
     descriptor_kind: str
     sound_stream: int | None
+    arithmetic: str = ""
 
     def features(self, store: Store) -> EpisodeFeatures:
         return store.required(store.load(self.features_key, EpisodeFeatures))
@@ -61,6 +65,7 @@ class EpisodeRecord:
     lips_miss_lines: bool = False  # The speaking network finds nobody saying the lines, as in some dubs.
     voices_key: str = ""  # Empty if no voices were described.
     recognised: bool = False  # The lines were recognised from the sound, and come from no subtitles.
+    vision: VisionSettings = field(default_factory=VisionSettings)  # Those of the run that found its tracks.
 
     def speech(self, store: Store) -> list[Speech]:
         return [Speech(*row) for row in store.required(store.load_json(self.script_key))]
@@ -84,11 +89,12 @@ class ShowRecord:
     ignored: tuple[str, ...] = ()
     attributes: dict[str, dict[str, str]] = field(default_factory=dict)  # `CastList.attributes`.
     links: tuple[GivenLink, ...] = ()
+    saved_casts: dict[str, str] = field(default_factory=dict)  # The stage that holds each, by its file.
 
 
 @dataclass(frozen=True)
 class RunRecord:
-    settings: Settings
+    settings: Settings  # Of the last run. Its `naming` holds for all episodes.
     episodes: list[EpisodeRecord]
     shows: dict[str, ShowRecord]
     problems: list[InputError] = field(default_factory=list)
@@ -96,8 +102,31 @@ class RunRecord:
     def save(self, store: Store) -> None:
         content = {"format": FORMAT, "out": store.out, **asdict(replace(self, problems=[]))}
         content["problems"] = [problem.args for problem in self.problems]
-        with replacing_private(store.folder / "run.json") as partial:
+        with replacing_private(store.folder / RECORD_FILE) as partial:
             partial.write_text(json.dumps(content, indent=1, default=str))
+
+    def episodes_called(self, names: Iterable[str]) -> list[EpisodeRecord]:
+        """By their own name, that of a folder above them, or their show's."""
+        found: dict[str, EpisodeRecord] = {}
+        for name in names:
+            own = [one for one in self.episodes if Path(one.episode.name) == Path(name)]
+            own = own or [one for one in self.episodes if Path(name) in Path(one.episode.name).parents[:-1]]
+            if not (own := own or [one for one in self.episodes if one.episode.show == name]):
+                known = [*self.shows, *(one.episode.name for one in self.episodes)]
+                nearest = ", ".join(map(repr, get_close_matches(name, known, 5, 0)))
+                raise FacetracksError(f"No episode, folder or show is called {name!r}; the nearest are {nearest}")
+            found |= {one.episode.name: one for one in own}
+        return list(found.values())
+
+    def without(self, dropped: Iterable[EpisodeRecord]) -> "RunRecord":
+        names = {record.episode.name for record in dropped}
+        episodes = [record for record in self.episodes if record.episode.name not in names]
+        shows = {one.episode.show: self.shows[one.episode.show] for one in episodes}
+        return RunRecord(self.settings, episodes, shows, self.problems_of(episodes))
+
+    def problems_of(self, records: Iterable[EpisodeRecord]) -> list[InputError]:
+        files = {path for record in records for path in record.episode.files}
+        return [problem for problem in self.problems if problem.path in files]
 
     def mark_inputs(self, out: Path) -> None:
         """Protect the inputs that lie in OUT, as after `run Film --out .`, under the paths by which OUT knows them."""
@@ -108,7 +137,7 @@ class RunRecord:
 
     @classmethod
     def load(cls, store: Store) -> "RunRecord":
-        path = store.folder / "run.json"
+        path = store.folder / RECORD_FILE
         if not path.is_file():
             raise InputError(store.out, "holds no finished run; `facetracks run PATH --out OUT` makes one")
         try:
@@ -116,12 +145,29 @@ class RunRecord:
             refuse_newer_format(store.out, content["format"], FORMAT)
             if content["format"] == 1:
                 _migrate_from_format_1(content)
+            if content["format"] < 3:
+                for entry in content["episodes"]:
+                    entry["vision"] = content["settings"]["vision"]
             run, old_out = msgspec.convert(content, cls, dec_hook=_decode), Path(content["out"])
         except InputError:
             raise
         except (OSError, ValueError, KeyError, TypeError, AttributeError, FacetracksError) as error:
-            raise InputError(path, "is damaged; the same `facetracks run` writes it again, without decoding") from error
+            raise _Damaged(path, "is damaged; `facetracks run` of each show mends it, without decoding") from error
         return replace(run, episodes=[_relocated(record, old_out, store.out) for record in run.episodes])
+
+    @classmethod
+    def held_in(cls, store: Store) -> "RunRecord":
+        """For a run to add to. Empty if OUT is new, or its record is damaged."""
+        try:
+            if (store.folder / RECORD_FILE).exists():
+                return cls.load(store)
+        except _Damaged as error:
+            log.warning("%s", error)
+        return cls(Settings(), [], {})
+
+
+class _Damaged(InputError):
+    pass
 
 
 def _decode(kind: type, value: Any) -> Any:
@@ -150,7 +196,7 @@ def _relocated(record: EpisodeRecord, old_out: Path, out: Path) -> EpisodeRecord
         name: follow(value) for name, value in asdict(record.episode).items() if isinstance(value, Path)
     }
     moved["later_transcripts"] = tuple(map(follow, record.episode.later_transcripts))
-    return replace(record, episode=replace(record.episode, **moved))
+    return replace(record, episode=replace(record.episode, **moved)) if moved["video"].exists() else record
 
 
 def speech_to_json(speech: list[Speech]) -> list[list[Any]]:

@@ -1,4 +1,4 @@
-"""Face crops in a folder for each character, as a training set.
+"""Face crops in a folder for each character and numbered person, as a training set.
 
 A crop's file name ends in three hashes: of what it shows, of its folder, and a checksum of its path and bytes. The
 first lets a later export move it to another folder without the video. The checksum tells our own crops from files that
@@ -9,7 +9,6 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,10 +16,11 @@ import cv2
 import numpy as np
 
 from facetracks.core.errors import InputError
+from facetracks.core.labels import face_label
 from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.core.progress import Listener, Progress
 from facetracks.core.spans import joined
-from facetracks.files.atomic import remove, write_bytes
+from facetracks.files.atomic import remove, remove_empty_folders, write_bytes
 from facetracks.files.containers import clock_may_jump, open_container
 from facetracks.files.tables import table_text
 from facetracks.output.exports.sources import watched_video
@@ -53,28 +53,33 @@ class _Crop:
 
 def write_crops(result: Result, progress: Listener) -> Written:
     root, written = result.out / "crops", Written()
+
+    def is_our_own(path: Path) -> bool:
+        return bool(_our_own(root, path))
+
     old = {path: match["shows"] for path in sorted(root.rglob("*.jpg")) if (match := _our_own(root, path))}
     at_hand = {shows: path for path, shows in old.items()}
     rows, kept = [], dict[str, Path]()
     for episode, folders in _folders(result):
         for crop, jpeg in _pictures(episode, at_hand, written, progress):
-            track, folder = crop.track, folders[crop.track.name]
+            track, name = crop.track, face_label(crop.track)
+            folder = folders[name]
             head = f"{file_name(episode.folder.name)}_{crop.time:08.2f}_{crop.shows}{fingerprint(folder)[:4]}"
             path = root / folder / f"{head}{_checksum(f'{folder}/{head}', jpeg)}.jpg"
             if not path.exists():
-                write_bytes(path, jpeg, recognise=lambda path: bool(_our_own(root, path)))
+                write_bytes(path, jpeg, recognise=is_our_own)
             kept[path.name] = path.parent
             place = round(crop.time, 3), *crop.box.round(1).tolist()
             rows.append(
-                (f"{folder}/{path.name}", track.name, episode.name, track.id, *place, track.confidence, track.source)
+                (f"{folder}/{path.name}", name, episode.name, track.id, *place, track.confidence, track.source)
             )
     for path in old:
-        if path.name not in kept:
-            _remove(root, path)
+        if path.name not in kept and remove(path, is_our_own):
+            remove_empty_folders(root, path.parent)
     written.paths.extend(sorted(set(kept.values())))
     written.write(root / _INDEX, table_text(_COLUMNS, sorted(rows)))
     if not rows and not written.problems:
-        written.warnings.append("No face has a name, so there are no crops")
+        written.warnings.append("No face has a name or a number, so there are no crops")
     return written
 
 
@@ -103,17 +108,10 @@ def _our_own(root: Path, path: Path) -> re.Match[str] | None:
     return match if _checksum(place, path.read_bytes()) == match["checksum"] else None
 
 
-def _remove(root: Path, path: Path) -> None:
-    remove(path, lambda path: bool(_our_own(root, path)))
-    with suppress(OSError):  # A folder that still holds anything stays.
-        for folder in path.relative_to(root).parents[:-1]:
-            (root / folder).rmdir()
-
-
 def _choose(episode: EpisodeResult) -> Iterator[_Crop]:
     features = episode.features()
     for track in episode.tracks:
-        if track.name == UNKNOWN:
+        if face_label(track) == UNKNOWN:
             continue
         views = sorted(features.views(track.index), key=lambda view: -features.view_quality[view])
         rows = features.rows(track.index)
