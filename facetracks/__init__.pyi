@@ -15,6 +15,7 @@ from .output.exports import export as export
 from .output.exports.elan_import import import_elan as import_elan
 from .output.render.rendering import render as render
 from .output.study.saving import study_constraints as study_constraints
+from .pipeline import drop_episodes as drop_episodes
 from .pipeline import identify as identify
 from .store.results import Result as Result
 

@@ -53,7 +53,7 @@ def test_settings_that_the_user_changed_are_kept_and_the_rest_take_todays_defaul
     assert run.settings.vision.front_end == "classic"
     assert run.settings.naming == replace(NamingSettings(), min_confidence=0.75)
     run.save(Store(out))
-    assert json.loads(path.read_bytes())["format"] == 2 and RunRecord.load(Store(out)) == run
+    assert json.loads(path.read_bytes())["format"] == 3 and RunRecord.load(Store(out)) == run
 
 
 def test_the_report_shows_the_stored_evaluation_and_constraints(out):

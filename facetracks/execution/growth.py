@@ -52,7 +52,9 @@ def grow(held: RunRecord, found: Show, context: RunContext) -> Growth:
     records = [_in_show(record, _APART.sub("", record.episode.show)) for record in held.episodes]
     former = refreshed_by(found, records, context.store)
     refreshed = {episode.name for episode in former.values()}
-    staying = {one.episode.name: one for one in records if one.episode.name not in refreshed and _is_stored(one, context)}
+    staying = {
+        one.episode.name: one for one in records if one.episode.name not in refreshed and _is_stored(one, context)
+    }
     places = placed([episode for episode, _ in found], former, [record.episode for record in staying.values()])
 
     shows = defaultdict(list)

@@ -19,7 +19,7 @@ def test_the_demo_names_its_four_characters_and_not_the_extra(demo_run):
     assert figures["unknown_track_accuracy"] == 100
     assert figures["unknown_time_found"] >= 90
     result = facetracks.load(demo_run)
-    assert set(result.screen_time()) == {"Ada", "Bruno", "Cleo", "Desmond", "unknown"}
+    assert {track.name for track in result.tracks} == {"Ada", "Bruno", "Cleo", "Desmond", "unknown"}
     assert len(result.tracks) == figures["tracks"]
 
 

@@ -45,7 +45,7 @@ def test_a_new_transcript_renames_without_decoding(season):
 def test_a_learning_option_renames_without_decoding(season):
     strict = season.identify()[0].settings.changed(naming={"min_confidence": 1})
     result, decoded = season.identify(strict)
-    assert (decoded, set(result.screen_time())) == ([], {facetracks.UNKNOWN})
+    assert (decoded, {track.name for track in result.tracks}) == ([], {facetracks.UNKNOWN})
 
 
 def test_naming_the_sound_track_that_was_used_by_its_number_decodes_nothing(season):
@@ -91,7 +91,7 @@ def test_a_bad_file_is_named_and_the_other_episode_finishes(season, suffix, cont
     bad.unlink() if content is None else bad.write_bytes(content)
     result, _ = season.identify()
     assert result.problems and all("Show S01E02" in str(problem) for problem in result.problems)
-    assert set(result.episodes[0].screen_time()) - {facetracks.UNKNOWN}
+    assert {track.name for track in result.episodes[0].tracks} - {facetracks.UNKNOWN}
 
 
 def test_a_transcript_of_another_episode_is_refused_with_the_one_that_it_fits(season):
@@ -103,11 +103,14 @@ def test_a_transcript_of_another_episode_is_refused_with_the_one_that_it_fits(se
 
 
 def test_different_shows_are_named_apart(season):
+    season.identify()
     for suffix in (".mp4", ".srt", ".txt"):
         season.file(2, suffix).rename(season.folder / f"Other Programme S01E01{suffix}")
     (season.folder / "Other Programme S01E01.txt").unlink()
     result, _ = season.identify()
-    assert [set(show.screen_time()) == {facetracks.UNKNOWN} for show in result.shows] == [True, False]
+    names = {show.name: {track.name for track in show.tracks.values()} for show in result.shows}
+    assert names["Other Programme"] == {facetracks.UNKNOWN} != names["Show"]
+    assert not (season.out / "Show S01E02").exists()
 
 
 def test_a_correction_that_fits_no_track_is_kept_and_counted(season):

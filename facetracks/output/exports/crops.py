@@ -70,9 +70,7 @@ def write_crops(result: Result, progress: Listener) -> Written:
                 write_bytes(path, jpeg, recognise=is_our_own)
             kept[path.name] = path.parent
             place = round(crop.time, 3), *crop.box.round(1).tolist()
-            rows.append(
-                (f"{folder}/{path.name}", name, episode.name, track.id, *place, track.confidence, track.source)
-            )
+            rows.append((f"{folder}/{path.name}", name, episode.name, track.id, *place, track.confidence, track.source))
     for path in old:
         if path.name not in kept and remove(path, is_our_own):
             remove_empty_folders(root, path.parent)

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import facetracks
 from facetracks.cli import main
+from facetracks.core.labels import face_label
 from facetracks.files.tables import read_table
 from facetracks.output.exports.crops import _frames
 
@@ -30,10 +31,11 @@ def with_video(result, video):
     return replace(result, shows=[replace(result.shows[0], episodes=[episode])])
 
 
-def test_each_named_track_is_cropped_into_its_folder(out):
+def test_each_named_or_numbered_track_is_cropped_into_its_folder(out):
     result = facetracks.load(out)
     facetracks.export(result, "crops")
-    assert filed(result) == {track.id: {track.name} for track in result.tracks if track.name != "unknown"}
+    assert filed(result) == {t.id: {face_label(t)} for t in result.tracks if face_label(t) != "unknown"}
+    assert {"Person 1"} in filed(result).values()
     features, index = result.episodes[0].features(), read_table(out / "crops" / "index.csv", ["file", "track", "time"])
     for file, track, time in zip(index.text("file"), index.numbers("track"), index.numbers("time"), strict=True):
         crop = cv2.imread(str(out / "crops" / file))
