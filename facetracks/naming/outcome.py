@@ -70,6 +70,9 @@ class People:
     hint_weight: np.ndarray  # Below 1 where other tracks repeat the same evidence.
     person: np.ndarray  # For each cluster, by the texts and examples alone; -1 for none.
     voices: Voices = field(default_factory=Voices.empty)
+    # What really ran: weak descriptors are not clustered, and without pairs of both kinds no metric is learnt.
+    clustered: bool = False
+    metric_learnt: bool = False
 
     @classmethod
     def empty(cls) -> "People":

@@ -48,6 +48,9 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
     if evidence.kind != "neural":
         reliability = _measured_reliability(vectors, reliability, cluster, appearance)
     people = People(vectors, reliability, space.impostor_std, appearance, cluster, seed_weight, hint_weight, cluster)
+    people = replace(
+        people, clustered=settings.clustering, metric_learnt=not np.allclose(vectors, space.vectors, atol=1e-5)
+    )
     names = names_of(people, evidence, *examples_of(evidence), len(evidence.names), settings, weights)
     return _ranked(replace(people, person=names.best()), evidence, recurring_clusters(people, names, weights))
 
