@@ -17,6 +17,7 @@ MAX_HOURS = 12
 _CUT_OFF_SECONDS = 2.0  # A file that ends this much before its stated length is cut off.
 _UNREAD_SECONDS = 4.0  # A recording may go on for this long after its picture, at its mean rate of bytes.
 _SEEK_LEAD_SECONDS = 15  # Seeking without an index is inexact, and gives no picture until the next key frame.
+_MAX_B_FRAMES = 16  # With an index, FFmpeg may still pick a key frame that is shown this much later than was asked.
 # Matroska's reader skips damage silently. It shows as bytes that no packet holds, with time missing at that place.
 _LOST_BYTES, _LOST_SECONDS = 256, 0.3
 
@@ -117,7 +118,7 @@ class Video:
                 yield time, frame
 
     def _seek(self, time: float) -> None:
-        time = max(time - _SEEK_LEAD_SECONDS, 0) if self._clock_may_jump else time
+        time = max(time - (_SEEK_LEAD_SECONDS if self._clock_may_jump else _MAX_B_FRAMES / self.fps), 0)
         try:
             if time:
                 self._container.seek(int((time + self._origin) / (self._stream.time_base or 1)), stream=self._stream)
