@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pysrt
@@ -9,14 +11,19 @@ import pysrt
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
 from facetracks.core.text_files import read_text
+from facetracks.text import sami, ttml
 from facetracks.text.bitmaps import refuse_bitmaps
+from facetracks.text.repeats import Line, Screen, without_repeats
 from facetracks.text.words import without_markup
 
 DEFAULT_FPS = 24000 / 1001
 MAX_TEXT_BYTES = 50_000_000  # A film's subtitles are 0.1 MB, or some 20 MB with fonts attached.
 MAX_CUE_CHARACTERS = 10_000
 
-_VIDEO_SUFFIXES = (".mkv", ".mks", ".mp4", ".m4v", ".mov", ".webm", ".avi", ".ts", ".m2ts", ".mpg", ".mpeg", ".vob")
+_CONTAINER_SUFFIXES = (
+    *(".mkv", ".mks", ".mp4", ".m4v", ".mov", ".webm", ".avi", ".flv", ".wtv", ".mxf", ".scc"),
+    *(".ts", ".m2ts", ".mts", ".m2t", ".tp", ".trp", ".mpg", ".mpeg", ".m2v", ".vob"),
+)
 _TIME = r"(?:(\d{1,3}): ?)?(\d{1,2}): ?(\d{1,2})(?:[,.:] ?(\d{1,9}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,3}} ?>\s*{_TIME}(?:\s|$)")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->|.{0,20}-->\s*\d+:")
@@ -35,12 +42,13 @@ class Subtitles:
 
 
 def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | None = None) -> Subtitles:
-    """Read SRT, WebVTT, ASS/SSA or MicroDVD, or the text stream of that index in a video.
+    """Read a subtitle file, or the subtitles or closed captions in a video's stream of that index.
 
+    Lines that captions show more than once are given once.
     `fps` times subtitles that count frames and state no rate of their own.
     """
     path = Path(path)
-    if stream is not None or path.suffix.lower() in _VIDEO_SUFFIXES:
+    if stream is not None or path.suffix.lower() in _CONTAINER_SUFFIXES:
         from facetracks.text.embedded import read_stream  # Loads FFmpeg, which text files do not need.
 
         raw, notes = read_stream(path, stream)
@@ -49,19 +57,16 @@ def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | 
         text = read_text(path, max_bytes=MAX_TEXT_BYTES)
         if not text.strip():
             raise InputError(path, "is empty")
-        lines = text.split("\n")
-        if not _OTHER_FORMAT.search(text[:200].strip()) and any(map(_TIMING.match, lines)):
-            raw, notes = _read_srt_or_vtt(lines)
-        else:
-            raw, notes = _read_other_format(path, text, fps)
+        raw, notes = _read_file(path, text, fps)
 
     if long := next((cue for cue in raw if len(cue.text) > MAX_CUE_CHARACTERS), None):
         raise InputError(path, f"the cue at {long.start:.1f} s is over the limit of {MAX_CUE_CHARACTERS:,} characters")
-    voiced = [_split_voices(cue) for cue in raw]
-    cues = sorted((cue for parts in voiced for cue in parts), key=lambda cue: cue.start)
+    screens = [Screen(cue.start, max(cue.start, cue.end), lines) for cue in raw if (lines := _lines(cue))]
+    once = without_repeats(sorted(screens, key=lambda screen: screen.start))
+    cues = sorted((cue for screen in once for cue in _split_voices(screen)), key=lambda cue: cue.start)
     if not cues:
         raise InputError(path, "holds no subtitle with both times and text")
-    if empty := voiced.count([]):
+    if empty := len(raw) - len(screens):
         notes.append(f"left out {_cues(empty)} with no text")
     if backwards := sum(cue.end < cue.start for cue in raw):
         notes.append(f"gave no duration to {_cues(backwards)} with an end before the start")
@@ -70,6 +75,25 @@ def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | 
 
 def _cues(count: int) -> str:
     return "1 cue" if count == 1 else f"{count} cues"
+
+
+def _read_file(path: Path, text: str, fps: float | None) -> tuple[list[Cue], list[str]]:
+    """The content tells the format, since files are often saved under another's suffix."""
+    for opening, read in (ttml.OPENING, ttml.read_ttml), (sami.OPENING, sami.read_sami):
+        if text.lstrip().startswith("<") and opening.search(text):
+            try:
+                cues, untimed = read(text)
+            except ValueError as error:
+                raise _damaged(path, error) from error
+            return cues, [f"left out {_cues(untimed)} with missing or broken times"] if untimed else []
+    lines = text.split("\n")
+    if not _OTHER_FORMAT.search(text[:200].strip()) and any(map(_TIMING.match, lines)):
+        return _read_srt_or_vtt(lines)
+    return _read_other_format(path, text, fps)
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError(path, f"is damaged: {' '.join(str(error).split())[:200]}")
 
 
 def _read_srt_or_vtt(lines: list[str]) -> tuple[list[Cue], list[str]]:
@@ -130,9 +154,9 @@ def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[C
         # Styles play no part here, and pysubs2 refuses a whole file for one that it cannot read.
         events = pysubs2.SSAFile.from_string(re.sub(r"(?m)^Style:.*", "", text), fps=fps or DEFAULT_FPS)
     except pysubs2.exceptions.FormatAutodetectionError as error:
-        raise InputError(path, "holds no timed cues; expected SRT, WebVTT, ASS/SSA or MicroDVD") from error
+        raise InputError(path, "holds no timed cues; expected SRT, WebVTT, ASS/SSA, SAMI, TTML or MicroDVD") from error
     except Exception as error:  # pysubs2 raises errors of any type on a damaged file.
-        raise InputError(path, f"is damaged: {' '.join(str(error).split())[:200]}") from error
+        raise _damaged(path, error) from error
     cues = [
         Cue(event.start / 1000, event.end / 1000, "" if event.is_drawing else event.plaintext, event.name.strip())
         for event in events
@@ -147,21 +171,26 @@ def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[C
     return cues, notes
 
 
-def _split_voices(cue: Cue) -> list[Cue]:
-    """The cue without markup: one for each WebVTT voice in it, or none if no text is left."""
+def _lines(cue: Cue) -> tuple[Line, ...]:
+    """The cue's lines without markup, each with its WebVTT voice or the cue's own."""
     before, *spans = _VOICE.split(cue.text)
     voices = [(cue.speaker, _plain(before))]
     for voice, span in zip(spans[::2], spans[1::2], strict=True):
         spoken, _, after = span.partition("</v>")
         voices += [(without_markup(voice).strip(), _plain(spoken)), ("", _plain(after))]
     voices = [(voice, text) for voice, text in voices if (text.strip("-–—") if spans else text)]
-    spans_s = share_time(cue.start, max(cue.start, cue.end), [text for _, text in voices])
+    return tuple((voice, line) for voice, text in voices for line in text.split("\n"))
+
+
+def _split_voices(screen: Screen) -> list[Cue]:
+    voices = [(voice, "\n".join(map(itemgetter(1), own))) for voice, own in groupby(screen.lines, key=itemgetter(0))]
+    spans_s = share_time(screen.start, screen.end, [text for _, text in voices])
     return [Cue(start, end, text, voice) for (start, end), (voice, text) in zip(spans_s, voices, strict=True)]
 
 
 def _plain(text: str) -> str:
     text = _RUBY_TEXT.sub("", _OVERRIDES.sub("", text))
-    text = without_markup(re.sub(r"\\N|<br ?/?>", "\n", text).replace("\\h", " "))
+    text = without_markup(re.sub(r"\\N|<[bB][rR] ?/?>", "\n", text).replace("\\h", " "))
     return "\n".join(" ".join(line.split()) for line in text.split("\n") if line.strip())
 
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
-from facetracks.text import read_subtitles
+from facetracks.text import align, read_subtitles, read_transcript
+from tests.videos import BROADCAST
 
 TWO_CUES = [Cue(1.0, 2.5, "Fish & chips,\nplease."), Cue(4.0, 5.0, "42")]
 ASS_HEAD = """[Script Info]
@@ -21,6 +22,8 @@ Style: not, a, style
 [Events]
 Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
 """
+TTML = '<tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttp="http://www.w3.org/ns/ttml#parameter" {}><body>{}</body></tt>'
+FISH = "Fish &amp;\n  <span>chips,</span><br/>please."
 FORMATS = {
     "tidy.srt": "1\n00:00:01,000 --> 00:00:02,500\nFish & chips,\nplease.\n\n2\n00:00:04,000 --> 00:00:05,000\n42\n",
     "untidy.srt": "0:00:01 --> 0:00:02.5 X1:4\n{\\an8}<i>Fish &amp; chips,\n\nplease.</i>\n2\n0:0:4,0-->0:0:5,0\n42",
@@ -31,6 +34,22 @@ FORMATS = {
     "styled.ass": ASS_HEAD + "Dialogue: 0,0:00:01.00,0:00:02.50,Default,,0,0,0,,{\\i1}Fish & chips,\\Nplease.\n"
     "Comment: 0,0:00:03.00,0:00:04.00,Default,,0,0,0,,not said\nDialogue: 0,0:00:04.00,0:00:05.00,Default,,0,0,0,,42\n",
     "frames.sub": "{1}{1}10\n{10}{25}{y:i}Fish & chips,|please.\n{40}{50}42\n",
+    "tidy.smi": "<SAMI><HEAD><STYLE><!-- P {} --></STYLE></HEAD><BODY>\n<SYNC Start=1000><P Class=ENCC>Fish &amp;\n"
+    "chips,<BR>please.\n<SYNC Start=2500><P Class=ENCC>&nbsp;\n<SYNC Start=4000><P Class=ENCC>42\n"
+    "<SYNC Start=5000><P Class=ENCC>&nbsp;</BODY></SAMI>",
+    "untidy.smi": '<sync start="4000" end=5000><p class=en>42</p></sync><!-- <sync start=1>not said -->'
+    "<Sync Start = 1000ms><P class='EN'><i>Fish & chips,</i><br>please.<sync start=2500>&nbsp",
+    "clock.ttml": TTML.format(
+        "", f'<div><p begin="00:00:01.000" end="00:00:02.5">{FISH}</p><p begin="4s" dur="1000ms">42</p></div>'
+    ),
+    "ticks.dfxp": TTML.format(
+        'ttp:tickRate="100"',
+        f'<div begin="100t"><p dur="150t">{FISH}</p><div begin="3s" dur="1s"><p>42</p></div></div>',
+    ),
+    "frames.itt": TTML.format(
+        'ttp:frameRate="50"',
+        f'<div><p begin="00:00:01:00" end="00:00:02:25">{FISH}</p><p><span begin="200f" end="250f">42</span></p></div>',
+    ).replace("ns/ttml", "2006/10/ttaf1"),
 }
 
 
@@ -64,6 +83,38 @@ def test_no_cue_is_dropped_silently(saved):
     assert "1 cue with an end before" in backwards
 
 
+def test_korean_sami_is_aligned():
+    speech = align(read_subtitles(BROADCAST / "korean.smi"), read_transcript(BROADCAST / "korean.txt")).speech
+    assert [(line.start, line.end) for line in speech] == [(start, start + 2.5) for start in range(0, 18, 3)]
+    assert [line.speaker for line in speech] == ["민수", "지영"] * 3
+
+
+def test_each_language_of_a_sami_file_has_its_own_times(saved):
+    english = "<SYNC Start=0><P Class=EN ID=Source>Ada:<P Class=EN>Who?<SYNC Start=2000><P Class=EN>&nbsp;"
+    french = "<SYNC Start=500><P Class=FR>Qui ?<SYNC Start=soon><P Class=FR>Toi.<SYNC Start=3000><P Class=FR>&nbsp;"
+    subtitles = read_subtitles(saved("two.smi", f"<SAMI>{english}{french}"))
+    assert subtitles.cues == [Cue(0, 2, "Who?", "Ada"), Cue(0.5, 3, "Qui ?")]
+    assert "left out 1 cue with missing or broken times" in subtitles.warnings[0]
+
+
+def test_ttml_gives_its_agents_and_counts_a_timecodes_frames(saved):
+    rates = 'ttp:timeBase="smpte" ttp:frameRate="24" ttp:frameRateMultiplier="1000 1001"'
+    agent = '<metadata><agent xml:id="a"><name>Ada</name></agent></metadata>'
+    cues = '<div><p agent="a" begin="10:16:40:00" end="10:16:41:12">1 &lt;b&gt; 2</p><p begin="soon">Lost</p></div>'
+    subtitles = read_subtitles(saved("agents.ttml", TTML.format(rates, agent + cues)))
+    assert subtitles.cues == [Cue(37001, pytest.approx(37002.5, abs=0.003), "1 <b> 2", "Ada")]
+    assert "left out 1 cue" in subtitles.warnings[0]
+
+
+def test_a_file_of_subtitle_streams_counts_from_zero(saved, tmp_path):
+    with av.open(tmp_path / "a.mks", "w", "matroska") as target, av.open(saved("a.srt", FORMATS["tidy.srt"])) as source:
+        stream = target.add_stream_from_template(source.streams[0])
+        for packet in filter(lambda packet: packet.size, source.demux()):
+            packet.stream = stream
+            target.mux(packet)
+    assert read_subtitles(tmp_path / "a.mks").cues == TWO_CUES
+
+
 def test_voices_share_their_cue(saved):
     path = saved("voices.vtt", "WEBVTT\n\n00:00.000 --> 00:02.000\n- <v.loud Ada Reed>Who?</v>\n- <v Ben>You.\n")
     assert read_subtitles(path).cues == [Cue(0, 1, "Who?", "Ada Reed"), Cue(1, 2, "You.", "Ben")]
@@ -79,6 +130,8 @@ def test_voices_share_their_cue(saved):
         ("bluray.sup", b"PG" + bytes(50), "bitmap"),
         ("cut.ass", ASS_HEAD + "Dialogue: 0,soon,later,Default,,0,0,0,,Hi", "damaged"),
         pytest.param("long.srt", "0:00:01 --> 0:00:02\n" + "a " * 6000, "limit", id="long"),
+        ("cut.ttml", TTML[:-20], "damaged"),
+        ("silent.smi", "<SAMI><BODY></BODY></SAMI>", "no subtitle with both"),
         ("broken.mkv", "not a video", "cannot be read as a video"),
     ],
 )
@@ -89,14 +142,16 @@ def test_refusals(saved, name, content, cause):
 
 @given(
     st.lists(
-        st.tuples(st.integers(0, 10**7), st.from_regex(r"[a-zé0-9]+( [a-z]+)?(\n[a-z]+)?", fullmatch=True)), min_size=1
+        st.tuples(st.integers(0, 10**7), st.from_regex(r"[a-zé0-9]+( [a-z]+)?(\n[a-z]+)?", fullmatch=True)),
+        min_size=1,
+        unique_by=lambda cue: cue[0] // 4000,
     )
 )
 def test_written_cues_read_back(saved, cues):
     def clock(ms):
         return f"{ms // 3600000:02}:{ms // 60000 % 60:02}:{ms // 1000 % 60:02},{ms % 1000:03}"
 
-    cues.sort()
+    cues = [(ms // 4000 * 4000 + ms % 1000, f"{text} {ms}") for ms, text in sorted(cues)]  # None repeats another.
     srt = "".join(f"{n}\n{clock(ms)} --> {clock(ms + 900)}\n{text}\n\n" for n, (ms, text) in enumerate(cues, 1))
     assert read_subtitles(saved("any.srt", srt)).cues == [Cue(ms / 1000, (ms + 900) / 1000, text) for ms, text in cues]
 
@@ -117,6 +172,9 @@ SCRAPS = [
     "Hi",
     ASS_HEAD,
     "Dialogue: 0,",
+    "<SYNC Start=1>",
+    "<P Class=A>",
+    "<tt>",
 ]
 
 

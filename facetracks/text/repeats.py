@@ -1,0 +1,158 @@
+"""Each line once, at its own time, from captions that roll up, grow, repeat to highlight a word, or lie in layers."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+from facetracks.text.words import SENTENCE_END
+
+# People do repeat themselves. So repeats are taken out only if this share of all cues has one, or so many in a row.
+_ROLLING_SHARE, _ROLLING_RUN = 1 / 3, 5
+_MAX_GAP_SECONDS = 1.0  # After a longer one, the same words are said anew.
+_FEWEST_ROLLED_WORDS = 3  # Unless they are whole lines.
+_MOST_TYPED_WORDS = 3  # A line that grows by more at once has been joined by the next.
+_LONGEST_TYPED_LINE = 80  # Characters.
+_LINGERING_SHARE, _LINGERING_SECONDS = 0.6, 0.3  # If so many cues outstay the next one's start this long, they roll.
+_PAIRED_SHARE = 0.7  # Of the cues: if so many share their times with another, they are a text and its translation.
+
+Line = tuple[str, str]  # A voice, and its words.
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    """The lines of one cue."""
+
+    start: float
+    end: float
+    lines: tuple[Line, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(words for _, words in self.lines)
+
+
+@dataclass(frozen=True, slots=True)
+class _Change:
+    """What a screen adds to the one before."""
+
+    lines: tuple[Line, ...]
+    joint: str | None = None  # What stands between the old words and the new, if they share a line.
+
+
+def without_repeats(screens: list[Screen]) -> list[Screen]:
+    """`screens` are in order of time."""
+    return _in_turn(_paired(_unrolled(_flattened(screens))))
+
+
+def _flattened(screens: list[Screen]) -> list[Screen]:
+    """The same words shown twice at once, as for an outline or a shadow, are one cue."""
+    kept: list[Screen] = []
+    latest: dict[str, int] = {}
+    for screen in screens:
+        place = latest.get(screen.text)
+        if place is not None and _coincide(under := kept[place], screen) and (voice := _one_voice(under, screen)):
+            kept[place] = Screen(under.start, max(under.end, screen.end), voice.lines)
+        else:
+            latest[screen.text] = len(kept)
+            kept.append(screen)
+    return kept
+
+
+def _coincide(first: Screen, second: Screen) -> bool:
+    return 2 * (min(first.end, second.end) - second.start) > min(first.end - first.start, second.end - second.start)
+
+
+def _one_voice(first: Screen, second: Screen) -> Screen | None:
+    """Whichever of the two names its speaker, unless they name different ones."""
+    voices = [{voice for voice, _ in screen.lines} - {""} for screen in (first, second)]
+    return second if not voices[0] else first if voices[1] <= voices[0] else None
+
+
+def _paired(screens: list[Screen]) -> list[Screen]:
+    groups = [list(group) for _, group in groupby(screens, key=lambda screen: (screen.start, screen.end))]
+    if sum(len(group) == 2 for group in groups) < max(2, _PAIRED_SHARE * len(groups)):
+        return screens
+    joined = []
+    for group in groups:
+        if len(group) == 2 and (named := _one_voice(*group)):
+            lines = tuple((voice or named.lines[0][0], words) for screen in group for voice, words in screen.lines)
+            joined.append(replace(named, lines=lines))
+        else:
+            joined += group
+    return joined
+
+
+def _in_turn(screens: list[Screen]) -> list[Screen]:
+    """Rolling lines can also be cues of their own, each of which stays on screen while the next is said."""
+    lingers = [
+        one.start + _LINGERING_SECONDS < following.start < one.end - _LINGERING_SECONDS and one.end <= following.end
+        for one, following in pairwise(screens)
+    ]
+    if sum(lingers) < max(2, _LINGERING_SHARE * len(lingers)):
+        return screens
+    ended = [
+        replace(one, end=following.start) if one.start < following.start < one.end else one
+        for one, following in pairwise(screens)
+    ]
+    return [*ended, screens[-1]]
+
+
+def _unrolled(screens: list[Screen]) -> list[Screen]:
+    changes = [None, *(_change(before, after) for before, after in pairwise(screens))]
+    if len(changes) - changes.count(None) < max(2, _ROLLING_SHARE * len(changes)):
+        runs = (list(run) for _, run in groupby(changes, key=bool))
+        changes = [change if len(run) >= _ROLLING_RUN else None for run in runs for change in run]
+    said: list[Screen] = []
+    shown = None  # The latest screen that brought new words.
+    for screen, change in zip(screens, changes, strict=False):
+        if change is None:
+            said.append(shown := screen)
+        elif not change.lines:
+            if shown and screen.text == shown.text:
+                said[-1] = replace(said[-1], end=max(said[-1].end, screen.end))
+        elif change.joint is not None and _is_typed_on(said[-1], change):
+            *above, (voice, words) = said[-1].lines
+            lines = *above, (voice, words + change.joint + change.lines[0][1]), *change.lines[1:]
+            said[-1], shown = Screen(said[-1].start, screen.end, lines), screen
+        else:
+            said[-1] = replace(said[-1], end=min(said[-1].end, screen.start))
+            said.append(replace(shown := screen, lines=change.lines))
+    return said
+
+
+def _is_typed_on(last: Screen, change: _Change) -> bool:
+    words, added = last.lines[-1][1], change.lines[0][1]
+    is_open = len(words) < _LONGEST_TYPED_LINE and not SENTENCE_END.search(words[-8:])
+    return (is_open and len(added.split()) <= _MOST_TYPED_WORDS) or (not change.joint and len(added) <= 2)
+
+
+def _change(before: Screen, after: Screen) -> _Change | None:
+    """None if `after` repeats nothing of `before`."""
+    if after.start == before.start:
+        return None
+    old, new = before.text, after.text
+    flat_old, flat_new = old.replace("\n", " "), new.replace("\n", " ")
+    is_soon = after.start - before.end <= _MAX_GAP_SECONDS
+    if flat_old == flat_new:
+        return _Change(()) if is_soon and _one_voice(before, after) else None
+    for start in (0, *(place + 1 for place, letter in enumerate(flat_old) if letter == " ")):
+        if flat_new.startswith(kept := flat_old[start:]):
+            opens_line, following = not start or old[start - 1] == "\n", new[len(kept) : len(kept) + 1]
+            if following in ("", "\n") and opens_line:
+                return _Change(_lines_after(after, len(kept)))
+            if len(kept.split()) >= _FEWEST_ROLLED_WORDS or (opens_line and is_soon):
+                joint = None if following == "\n" else " " if following == " " else ""
+                return _Change(_lines_after(after, len(kept)), joint)
+    # Rows may be painted on, and wiped, in any order.
+    is_repainted = set(before.lines) < set(after.lines) or set(after.lines) < set(before.lines)
+    return (
+        _Change(tuple(line for line in after.lines if line not in before.lines)) if is_repainted and is_soon else None
+    )
+
+
+def _lines_after(screen: Screen, characters: int) -> tuple[Line, ...]:
+    lines = []
+    for voice, words in screen.lines:
+        if rest := words[max(characters, 0) :].strip():
+            lines.append((voice, rest))
+        characters -= len(words) + 1
+    return tuple(lines)
