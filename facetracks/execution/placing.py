@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from facetracks.core.nouns import Episode
 from facetracks.execution.context import Show
-from facetracks.library.titles import read_season
+from facetracks.library import read_season
 from facetracks.store.ownership import samples_of, shows_faces
 from facetracks.store.record import EpisodeRecord, VideoInfo
 from facetracks.store.stages import Store
