@@ -12,13 +12,16 @@ from facetracks.cli.terminal import PATH, print_csv
 @click.argument("subtitles", type=PATH)
 @click.argument("transcript", type=PATH, required=False)
 @click.option("--cast-list", type=PATH, help="A cast.toml: names, aliases and who to ignore.")
-@click.option("--stream", type=click.IntRange(0), help="SUBTITLES is a video: read its text stream of this index.")
+@click.option(
+    "--stream", type=click.IntRange(0), help="SUBTITLES is a video: read the subtitles or captions of this stream."
+)
 @click.option("--fps", type=click.FloatRange(1, 1000), help="Frame rate for subtitles that count frames [23.976].")
 def align(
     subtitles: Path, transcript: Path | None, cast_list: Path | None, stream: int | None, fps: float | None
 ) -> None:
     """Print who speaks when, as speech.csv.
 
+    SUBTITLES is a subtitle file, or a video with subtitles or closed captions.
     Without a TRANSCRIPT, the speakers come from the subtitles' own name tags.
     """
     from facetracks import text

@@ -22,6 +22,7 @@ _MOST_MISFIT_SHARE = 0.2  # Of the lines. Fewer are usually a song or a recap, a
 _EXCERPT_SECONDS = 30  # If half of the lines start this long after the video ends, it cannot be the whole.
 _HOUR = 3600
 _LEAD_IN_SECONDS = 120  # A broadcast tape starts this long before its programme's full hour.
+_TITLE_LINES = 3  # Its subtitles may open with the programme's title and number, timed at zero.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ def _timed(speech: Sequence[Speech]) -> list[Speech]:
 def _search(features: EpisodeFeatures, speech: list[Speech]) -> tuple[Search, int]:
     """Also gives the seconds taken off a broadcaster's subtitles, which count from 01:00:00 or 10:00:00."""
     duration = max(features.duration, features.end)
-    hours = max(0, int(speech[0].start + _LEAD_IN_SECONDS) // _HOUR)
+    first = speech[min(_TITLE_LINES, len(speech) // 2)]
+    hours = max(0, int(first.start + _LEAD_IN_SECONDS) // _HOUR)
     timecode = hours * _HOUR if speech[-1].start > duration else 0
     lines = Lines.of(speech).moved(1, -timecode)
     is_excerpt = np.median(lines.spans[:, 0]) > duration + _EXCERPT_SECONDS

@@ -31,6 +31,7 @@ from facetracks.text.joined_transcripts import read_transcripts
 from facetracks.text.recognised import cues_of, lines_of, place_by_words
 from facetracks.text.subtitles import Subtitles
 
+_UNUSABLE = "subtitles: none usable, because "  # How that reason of an episode's begins.
 _MAX_OTHER_VIDEOS = 50  # How many other episodes a refused transcript is tried on.
 _NEIGHBOURS_TRIED = 3  # Texts that fit nowhere are tried on this many videos on each side, and as many of like length.
 
@@ -70,8 +71,8 @@ def align_texts(shows: dict[str, Show], examples: dict[str, Examples], context: 
         for (episode, info), key, script_key, text in zip(show, keys, script_keys, texts, strict=True):
             if cause := _missing_text(episode, key, text, show):
                 context.problems.append(InputError(episode.video, cause))
-            if episode in warnings:
-                text = replace(text, warnings=(*text.warnings, warnings[episode]))
+            more = warnings.get(episode), _unread_pictures(episode, info, context), _unread_subtitles(episode, text)
+            text = replace(text, warnings=(*text.warnings, *filter(None, more)))
             if text.refused and (other := _video_that_fits(key, text.refused, len(run.episodes), videos, context)):
                 text = replace(text, misfit=f"it fits {other}")
             if text.text_fit in MISFITS:
@@ -212,9 +213,32 @@ def _store_scripts(
     return stored
 
 
+def _unread_pictures(episode: Episode, video_info: VideoInfo, context: RunContext) -> str:
+    def find() -> str:
+        from facetracks.files.programmes import unread_pictures  # Loads FFmpeg, which a second run does not need.
+
+        return unread_pictures(episode.video)
+
+    key = stage_key("aligned", "pictures", video_info.features_key, episode.video)
+    return context.store.remember_json(key, find) if episode.has_video else ""
+
+
+def _why_no_subtitles(episode: Episode) -> str:
+    """Empty unless the episode has subtitles and none of them can be used."""
+    return next((reason.removeprefix(_UNUSABLE) for reason in episode.reasons if reason.startswith(_UNUSABLE)), "")
+
+
+def _unread_subtitles(episode: Episode, text: AlignedText) -> str:
+    """For an episode that does without them. One that cannot is a problem, which `_missing_text` tells."""
+    cause = _why_no_subtitles(episode) if text.recognised or not episode.transcript else ""
+    return cause and f"{episode.video}: its subtitles are not used: {cause}"
+
+
 def _missing_text(episode: Episode, key: str, text: AlignedText, show: Show) -> str | None:
     """Notices one text without the other, where the user evidently meant to give both."""
     if episode.transcript and not episode.subtitles and not text.recognised:
+        if cause := _why_no_subtitles(episode):
+            return f"has no subtitles as text, without which {episode.transcript.name} cannot be timed: {cause}"
         return f"has no subtitles, without which {episode.transcript.name} cannot be timed"
     has_usable_subtitles = episode.subtitles and key
     lacks_transcript = has_usable_subtitles and not episode.transcript and any(other.transcript for other, _ in show)

@@ -12,6 +12,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from facetracks.core.errors import InputError
+from facetracks.files.containers import open_container
 from facetracks.files.recordings import is_recording, open_at, opening_streams
 
 _STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
@@ -37,6 +38,16 @@ def largest(streams: list[av.VideoStream]) -> av.VideoStream | None:
 
 def main_picture(container: InputContainer) -> av.VideoStream | None:
     return largest(pictures(container))
+
+
+def unread_pictures(video: Path) -> str:
+    """A warning if the file has more pictures than the one that is read; else empty."""
+    with open_container(video) as container:
+        if len(all_pictures := pictures(container)) < 2 or not (read := largest(all_pictures)):
+            return ""
+        kind = "programmes" if is_recording(container) else "video streams"
+        size = f"{read.codec_context.width}x{read.codec_context.height}"
+        return f"{video}: holds {len(all_pictures)} {kind}; read only stream {read.index}, the largest picture ({size})"
 
 
 def of_main_programme(streams: Sequence[_Stream]) -> list[_Stream]:

@@ -30,11 +30,7 @@ def subtitle_streams(container: InputContainer) -> list[Stream]:
     streams: list[Stream] = [*of_main_programme(container.streams.subtitles)]
     if not any(is_text(stream) and not _is_forced(stream) for stream in streams):
         picture = main_picture(container)
-        if (
-            picture
-            and picture.codec_context.codec.canonical_name in _CAPTIONED_CODECS
-            and _has_captions(container, picture)
-        ):
+        if picture and _has_captions(container, picture):
             streams.append(picture)
     return streams
 
@@ -79,8 +75,15 @@ def _is_forced(stream: Stream) -> bool:
     return bool(stream.disposition & Disposition.forced)
 
 
+def _is_out_of_order(container: InputContainer, stream: Stream) -> bool:
+    """AVI does not say when a packet's frame is shown."""
+    return container.format.name == "avi" and isinstance(stream, av.VideoStream) and stream.codec_context.has_b_frames
+
+
 def _has_captions(container: InputContainer, picture: av.VideoStream) -> bool:
     """Room for captions is not enough, since broadcasters often leave it empty."""
+    if picture.codec_context.codec.canonical_name not in _CAPTIONED_CODECS or _is_out_of_order(container, picture):
+        return False
     has_room = False
     for number, share in enumerate(_SAMPLED_PLACES, 1):
         with suppress(av.FFmpegError, IndexError):  # PyAV raises IndexError if a stream first appears in mid-file.
@@ -123,6 +126,10 @@ def _read_text(path: Path, container: InputContainer, stream: Stream) -> tuple[l
 
 
 def _read_captions(path: Path, container: InputContainer, stream: Stream) -> tuple[list[Cue], list[str]]:
+    if _is_out_of_order(container, stream):
+        raise InputError(
+            path, "has no subtitle stream, and any captions in an AVI with B-frames cannot be put in order"
+        )
     pairs: list[closed_captions.Pair] = []
     notes, until = [], 0.0
     step = closed_captions.PAIR_SECONDS if container.format.name == "scc" else 0  # SCC times the first pair of a row.

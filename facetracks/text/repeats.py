@@ -8,7 +8,7 @@ from facetracks.text.words import SENTENCE_END
 # People do repeat themselves. So repeats are taken out only if this share of all cues has one, or so many in a row.
 _ROLLING_SHARE, _ROLLING_RUN = 1 / 3, 5
 _MAX_GAP_SECONDS = 1.0  # After a longer one, the same words are said anew.
-_FEWEST_ROLLED_WORDS = 3  # Unless they are whole lines.
+_FEWEST_ROLLED_WORDS = 3  # Unless they open a line or a sentence.
 _MOST_TYPED_WORDS = 3  # A line that grows by more at once has been joined by the next.
 _LONGEST_TYPED_LINE = 80  # Characters.
 _LINGERING_SHARE, _LINGERING_SECONDS = 0.6, 0.3  # If so many cues outstay the next one's start this long, they roll.
@@ -139,7 +139,8 @@ def _change(before: Screen, after: Screen) -> _Change | None:
             opens_line, following = not start or old[start - 1] == "\n", new[len(kept) : len(kept) + 1]
             if following in ("", "\n") and opens_line:
                 return _Change(_lines_after(after, len(kept)))
-            if len(kept.split()) >= _FEWEST_ROLLED_WORDS or (opens_line and is_soon):
+            opens_sentence = following in ("", " ") and SENTENCE_END.search(old[max(0, start - 8) : start])
+            if len(kept.split()) >= _FEWEST_ROLLED_WORDS or (is_soon and (opens_line or opens_sentence)):
                 joint = None if following == "\n" else " " if following == " " else ""
                 return _Change(_lines_after(after, len(kept)), joint)
     # Rows may be painted on, and wiped, in any order.

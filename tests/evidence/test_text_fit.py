@@ -125,6 +125,8 @@ def test_broadcast_timecode_is_taken_off_without_any_evidence():
     blank = replace(clip(VIDEO, 0, 6), **NO_SOUND)
     fit = fit_texts(blank, retimed(SPEECH[:5], 1, 36_000))
     assert rightly_placed(fit) == 5 and "10:00:00" in fit.correction
+    title = replace(SPEECH[0], start=0, end=0.3)
+    assert fit_texts(blank, [title, *retimed(SPEECH[:5], 1, 36_000)]).speech == fit.speech
 
 
 TIMES = st.floats(-50, 100) | st.sampled_from([np.nan, np.inf, 1e300, 0.0])

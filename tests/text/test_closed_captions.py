@@ -152,6 +152,13 @@ def test_empty_room_for_captions_is_no_subtitle_stream(tmp_path):
         read_subtitles(path)
 
 
+def test_captions_that_cannot_be_put_in_order_are_refused(tmp_path):
+    with open_container(path := captioned(tmp_path / "a.avi", POP_ON)) as container:
+        assert subtitle_streams(container) == []
+    with pytest.raises(InputError, match="AVI with B-frames"):
+        read_subtitles(path)
+
+
 def test_an_scc_file_keeps_its_timecode(saved):
     rows = [f"01:00:0{time};00\t{b''.join(pairs_of(text)).hex(' ', 2)}" for time, text in POP_ON.items()]
     path = saved("a.scc", "\n\n".join(["Scenarist_SCC V1.0", *rows, ""]))
