@@ -1,6 +1,8 @@
 """Choose among an episode's subtitles and transcripts. Only here are files opened, and only if there is a choice."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -11,8 +13,9 @@ from av.stream import Disposition
 from facetracks.core.errors import InputError
 from facetracks.core.languages import language_code
 from facetracks.files.containers import open_container
+from facetracks.library.kinds import BITMAP_SUFFIXES, NO_VIDEO_SUFFIX, reading_effort
 from facetracks.library.pairing import Companion, Pairing
-from facetracks.library.scanning import BITMAP_SUFFIXES, DOCUMENT_SUFFIXES
+from facetracks.library.places import FoundVideo
 from facetracks.library.tags import Tags, read_tags
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
 from facetracks.text import Subtitles, Transcript, matched_share, read_subtitles, read_transcript
@@ -41,21 +44,23 @@ class Option:
 @dataclass
 class Choice:
     subtitles: Option | None = None
-    transcript: Companion | None = None
+    transcripts: list[Companion] = field(default_factory=list)  # Several if each covers a section of the video.
     share: float | None = None  # Known only if the two were compared.
     rejected: list[tuple[Option, str]] = field(default_factory=list)
 
 
-def file_options(files: list[Companion], choice: Choice) -> list[Option]:
+def file_options(files: list[Companion], video: FoundVideo, choice: Choice) -> list[Option]:
     """The files that hold all the dialogue as text, the surest first."""
     indexed = {file.path.with_suffix("") for file in files if file.path.suffix.casefold() == ".idx"}
     options = []
-    for file in sorted(files, key=lambda file: file.link):
+    for file in sorted(files, key=lambda file: (file.section_of(video) is not None, file.link)):
         option, suffix = Option(file.path, file.tags, file.link.describe()), file.path.suffix.casefold()
         if suffix in BITMAP_SUFFIXES or (suffix == ".sub" and file.path.with_suffix("") in indexed):
             choice.rejected.append((option, BITMAP_ADVICE))
         elif file.tags.is_partial:
             choice.rejected.append((option, PARTIAL))
+        elif (file.section_of(video) or (0, 0)) > (0, 1):
+            choice.rejected.append((option, f"they begin in the middle of {video.path.name}; join them to the first"))
         else:
             options.append(option)
     return options
@@ -81,31 +86,40 @@ def stream_options(video: Path, choice: Choice) -> list[Option]:
     return options
 
 
-def choose(video: Path, files: list[Companion] | Option, transcripts: list[Companion]) -> Choice:
+def choose(video: FoundVideo, files: list[Companion] | Option, transcripts: list[Companion]) -> Choice:
     """`files` is the user's own choice of subtitles, or the files to choose from."""
-    choice = Choice()
-    transcripts = sorted(transcripts, key=lambda file: (file.path.suffix.casefold() in DOCUMENT_SUFFIXES, file.link))
-    sure = [file for file in transcripts if _is_surely_a_transcript(file)]
+    choice, sections = Choice(), _by_section(transcripts, video)
     if isinstance(files, Option):
         options = [files]
     else:
-        options = file_options(files, choice)
-        if not options or (transcripts and all(option.tags.language != USUAL_LANGUAGE for option in options)):
-            options += stream_options(video, choice)
-    choice.subtitles, choice.transcript = next(iter(options), None), next(iter(sure), None)
-    if len(options) <= 1 and len(transcripts) == len(sure) <= 1:
+        options = file_options(files, video, choice)
+        is_foreign = transcripts and all(option.tags.language != USUAL_LANGUAGE for option in options)
+        if (not options or is_foreign) and video.path.suffix != NO_VIDEO_SUFFIX:
+            options += stream_options(video.path, choice)
+    choice.subtitles = next(iter(options), None)
+    choice.transcripts = [sure[0] for section in sections if (sure := list(filter(_is_surely_a_transcript, section)))]
+    if len(options) <= 1 and len(choice.transcripts) == sum(map(len, sections)):
         return choice
 
-    read = {file: transcript for file in transcripts if (transcript := _transcript(file))} if options else {}
+    read = [texts for section in sections if options and (texts := _read(section))]
     for place, (option, subtitles) in enumerate(_full_subtitles(options, choice, prefer_sdh=not read)):
         if place == 0:
             choice.subtitles = option
         if not read:
             break
-        share, file = max(((matched_share(subtitles, read[file]), file) for file in read), key=lambda pair: pair[0])
-        if share >= FITTING_SHARE:
-            return replace(choice, subtitles=option, transcript=file, share=share)
+        shares = [{file: matched_share(subtitles, text) for file, text in texts.items()} for texts in read]
+        if (share := min(1, sum(max(section.values()) for section in shares))) >= FITTING_SHARE:
+            best = [max(section, key=section.__getitem__) for section in shares]
+            return replace(choice, subtitles=option, transcripts=best, share=share)
     return choice
+
+
+def _by_section(transcripts: list[Companion], video: FoundVideo) -> list[list[Companion]]:
+    """The transcripts of the whole video, or failing those, of each of its episodes or parts. The best come first."""
+    sections = defaultdict(list)
+    for file in sorted(transcripts, key=lambda file: (reading_effort(file.path.suffix.casefold()), file.link)):
+        sections[file.section_of(video)].append(file)
+    return [sections[None]] if None in sections else [sections[key] for key in sorted(filter(None, sections))]
 
 
 def _is_surely_a_transcript(file: Companion) -> bool:
@@ -138,8 +152,9 @@ def _full_subtitles(options: list[Option], choice: Choice, *, prefer_sdh: bool) 
                 yield option, subtitles
 
 
-def _transcript(file: Companion) -> Transcript | None:
-    try:
-        return read_transcript(file.path)
-    except InputError:
-        return None  # If it is chosen anyway, the alignment stage reports the error.
+def _read(files: list[Companion]) -> dict[Companion, Transcript]:
+    read = {}
+    for file in files:
+        with suppress(InputError):  # If it is chosen anyway, the alignment stage reports the error.
+            read[file] = read_transcript(file.path)
+    return read

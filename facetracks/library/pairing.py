@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
+from facetracks.library.numbering import SPECIALS, Numbering, read_numbering, title_of_all_parts
+from facetracks.library.places import FoundVideo, place
 from facetracks.library.scanning import is_text_folder
-from facetracks.library.shows import FoundVideo, place
 from facetracks.library.tags import Tags, is_tag, read_tags, split_tags
-from facetracks.library.titles import Numbering, read_title, words_of
+from facetracks.library.titles import Title, read_title, words_of
 
 
 class Pairing(IntEnum):
@@ -39,6 +40,18 @@ class Companion:
     path: Path
     link: Pairing
     tags: Tags
+    episodes: tuple[float, ...] = ()  # What its name says that it covers.
+    part: int | None = None
+
+    def section_of(self, video: FoundVideo) -> tuple[int, int] | None:
+        """If it covers only some of the video: which of the video's episodes it begins with, from 0, and its part."""
+        is_some_episodes = self.link == Pairing.NUMBER and len(self.episodes) < len(video.numbering.episodes)
+        is_one_part = self.part is not None and video.numbering.part is None and self.link > Pairing.NAME
+        if not (is_some_episodes or is_one_part):
+            return None
+        named = {number % 100 for number in self.episodes}  # 103 may be 1x03.
+        places = (place for place, number in enumerate(video.numbering.episodes) if number % 100 in named)
+        return next(places, 0), self.part or 0
 
 
 class VideoIndex:
@@ -46,21 +59,23 @@ class VideoIndex:
 
     def __init__(self, videos: list[FoundVideo], extras: list[FoundVideo]) -> None:
         self._videos: defaultdict[tuple[Path, Hashable], list[FoundVideo]] = defaultdict(list)
-        self._own_titles = {video.path: place(video.path).numbering.title for video in videos + extras}
+        self._seasons: dict[tuple[Path, str], int | None] = {}  # Of the folders `2` and `Book 2`, by show and name.
         for video in videos:
             numbering = video.numbering
-            title = numbering.episode_title if numbering.episode is not None else read_title(video.path.stem).words
             keys = [
                 (Pairing.NAME, words_of(video.path.stem)),
                 (Pairing.NAME, words_of(video.path.name)),
                 *(
                     (Pairing.NUMBER, number, title_key)
-                    for number in ((numbering.season, numbering.episode), numbering.episode)
-                    for title_key in (numbering.title.key, None)
+                    for episode in numbering.episodes
+                    for number in ((numbering.season, episode), episode)
+                    for title_key in (video.show_title.key, None)
                 ),
-                (Pairing.TITLE, title),
+                (Pairing.TITLE, numbering.episode_title),
                 Pairing.ALONE,
             ]
+            if video.path.parent != video.home:
+                self._seasons[video.home, video.path.parent.name] = numbering.season
             for folder in video.path.parents:
                 for key in keys:
                     self._videos[folder, key].append(video)
@@ -83,8 +98,9 @@ class VideoIndex:
         for link, videos, more_tags in self._candidates(path, stem, bare, numbering, scope):
             if link == Pairing.NUMBER or any(video.path.parent != path.parent for video in videos):
                 videos = self._narrowed(videos, path, numbering, scope)
-            if videos:
-                return videos, Companion(path, link, read_tags(tags if more_tags is None else more_tags))
+            if videos := [video for video in videos if _has_part(video, numbering.part)]:
+                own_tags = read_tags(tags if more_tags is None else more_tags)
+                return videos, Companion(path, link, own_tags, numbering.episodes, numbering.part)
         return [], Companion(path, Pairing.ALONE, read_tags(tags))
 
     def episode_of(self, path: Path) -> Hashable:
@@ -112,41 +128,40 @@ class VideoIndex:
             rest = list(words[length:])
             for folder in dict.fromkeys((path.parent, scope)):
                 videos = self._find(folder, Pairing.NAME, words[:length])
-                if videos and (all(map(is_tag, rest)) or _extends(stem, videos[0])):
+                if videos and (all(map(is_tag, rest)) or _extends(stem, bare, videos[0])):
                     beside = [video for video in videos if video.path.parent == path.parent]
                     yield Pairing.NAME, beside or videos, rest or (None if path.parent != scope else [])
         if path.parent != scope:
             yield Pairing.FOLDER, self._find(scope, Pairing.NAME, words_of(path.parent.name)), None
-        for number in _readings(numbering):
+        for numbers in _readings(numbering):
             for title_key in (numbering.title.key, None):  # The first spares a search of every show in the folder.
-                yield Pairing.NUMBER, self._find(scope, Pairing.NUMBER, number, title_key), None
-        if title := read_title(bare):
+                found = (video for number in numbers for video in self._find(scope, Pairing.NUMBER, number, title_key))
+                yield Pairing.NUMBER, list({video.path: video for video in found}.values()), None
+        for title in filter(None, (read_title(bare), title_of_all_parts(bare))):
             namesakes = self._find(scope, Pairing.TITLE, title.words)
-            yield Pairing.TITLE, [v for v in namesakes if v.is_episode or v.numbering.title.is_like(title)], None
+            yield Pairing.TITLE, [v for v in namesakes if v.is_episode or _is_called(v, title)], None
         near = self._videos.get((scope, Pairing.ALONE), [])
-        if len(near) == 1 and _may_belong(path, bare, near[0], scope):
+        if near and all(video.identity == near[0].identity and _may_belong(path, bare, video, scope) for video in near):
             yield Pairing.ALONE, near, None
 
     def _numbering(self, path: Path, bare: str, scope: Path) -> Numbering:
         placed = place(path, bare, expect_episode=True)
-        if placed.numbering.title or scope not in placed.home.parents:
-            return placed.numbering
-        # In Transcripts/Show/01x03.txt only the folder names the show.
-        folder = placed.home
-        return placed.numbering if is_text_folder(folder) else replace(placed.numbering, title=read_title(folder.name))
+        numbering, folder = placed.numbering, placed.home
+        if numbering.season is None and (season := self._seasons.get((scope, path.parent.name))) is not None:
+            numbering, folder = replace(numbering, season=season), path.parent.parent
+        if numbering.title or scope not in folder.parents or is_text_folder(folder):
+            return numbering
+        return replace(numbering, title=read_title(folder.name))  # In Transcripts/Show/01x03.txt.
 
     def _narrowed(self, videos: list[FoundVideo], path: Path, numbering: Numbering, scope: Path) -> list[FoundVideo]:
         """Those whose season and show agree with what the file's name and folders say."""
         if numbering.season is not None:
             videos = [video for video in videos if video.numbering.season in (None, numbering.season)]
+        else:
+            videos = [video for video in videos if video.numbering.season != SPECIALS] or videos
         if not numbering.title or numbering.episode is None:
             return videos
-        titled = [
-            (video, title)
-            for video in videos
-            for title in {video.numbering.title, self._own_titles[video.path]}
-            if title
-        ]
+        titled = [(video, title) for video in videos for title in {video.show_title, video.numbering.title} if title]
         alike = [(video, title) for video, title in titled if numbering.title.is_like(title)]
         if best := [video for video, title in alike if numbering.title.is_same(title)] or [v for v, _ in alike]:
             return list({video.path: video for video in best}.values())
@@ -155,29 +170,38 @@ class VideoIndex:
         return [video for video in videos if only_folder and scope.is_relative_to(video.home)]
 
 
-def _readings(numbering: Numbering) -> list[Hashable]:
-    """The (season, episode) or lone episode numbers that a name may stand for, the likeliest first."""
-    season, episode = numbering.season, numbering.episode
-    if episode is None:
-        return []
+def _readings(numbering: Numbering) -> list[list[Hashable]]:
+    """The (season, episode) or lone episode numbers that a name may stand for, the likeliest reading first."""
+    season, episodes = numbering.season, numbering.episodes
     if season is None:
-        return [divmod(episode, 100), episode]
-    return [(season, episode), *([(None, episode)] if season == 1 else [])]
+        return [[divmod(episode, 100) for episode in episodes if episode >= 100], list(episodes)]
+    return [[(reading, episode) for episode in episodes] for reading in ((1, None) if season == 1 else (season,))]
 
 
-def _extends(stem: str, video: FoundVideo) -> bool:
-    """`Film.Director's notes.en` extends `Film`; `Film 2` does not, and `Film.2` may not."""
+def _has_part(video: FoundVideo, part: int | None) -> bool:
+    return part is None or video.numbering.part in (None, part)
+
+
+def _is_called(film: FoundVideo, title: Title) -> bool:
+    return film.show_title.is_like(title) or film.numbering.title.is_like(title)
+
+
+def _extends(stem: str, bare: str, video: FoundVideo) -> bool:
+    """`Film.Director's notes.en` extends `Film`; `Film 2` and `Film.cd2` do not, nor does `12.5` extend `12`."""
     rest = stem[len(video.path.stem) :]
     is_spaced = video.numbering.episode is not None or rest.startswith(".")
-    return is_spaced and not re.match(r"\W*(?:\d{2,}|e\d)", rest, re.IGNORECASE)
+    own, theirs = (read_numbering(name, expect_episode=video.is_episode) for name in (bare, video.path.stem))
+    is_the_same = (own.episodes, own.part) == (theirs.episodes, theirs.part)
+    return is_spaced and is_the_same and not re.match(r"\W*\d{2,}", rest)
 
 
 def _may_belong(path: Path, bare: str, video: FoundVideo, scope: Path) -> bool:
-    """Whether a file can be that of the only video near it: it does not name another episode or film."""
-    if video.path.parent != scope or (path.parent != scope and not any(map(is_text_folder, path.parents[:2]))):
+    """Whether a file can be that of the only episode or film near it: it does not name another."""
+    is_near = video.path.parent == scope or (video.home == scope and video.numbering.part is not None)
+    if not is_near or (path.parent != scope and not any(map(is_text_folder, path.parents[:2]))):
         return False
-    own = place(path, bare).numbering
-    if own.episode is not None and video.numbering.episode is not None:
-        same_number = own.episode == video.numbering.episode and own.season in (None, video.numbering.season)
-        return same_number and own.title.is_like(video.numbering.title)
-    return not own.title.qualifiers or not video.numbering.title.qualifiers or own.title.is_like(video.numbering.title)
+    own, title = place(path, bare).numbering, video.show_title
+    if own.episodes and video.numbering.episodes:
+        same_number = own.episode in video.numbering.episodes and own.season in (None, video.numbering.season)
+        return same_number and own.title.is_like(title)
+    return not own.title.qualifiers or not title.qualifiers or own.title.is_like(title)

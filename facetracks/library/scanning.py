@@ -7,19 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from facetracks.core.errors import InputError
+from facetracks.library.kinds import SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES, VIDEO_SUFFIXES, why_not_read
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
 
-VIDEO_SUFFIXES = {
-    *(".mkv", ".mp4", ".m4v", ".mov", ".avi", ".divx", ".webm", ".wmv", ".asf", ".flv", ".ogv", ".ogm", ".3gp"),
-    *(".mpg", ".mpeg", ".m2v", ".vob", ".ts", ".m2ts", ".mts", ".wtv", ".mxf"),
-}
-BITMAP_SUFFIXES = {".sup", ".idx"}
-SUBTITLE_SUFFIXES = {".srt", ".vtt", ".ass", ".ssa", ".sub", *BITMAP_SUFFIXES}
-DOCUMENT_SUFFIXES = {".pdf", ".doc", ".docx", ".rtf", ".odt"}  # Paired last, so that the reader can say what to do.
-TRANSCRIPT_SUFFIXES = {
-    *(".txt", ".text", ".md", ".html", ".htm", ".fountain", ".spmd", ".csv", ".tsv", ".json", ".jsonl"),
-    *DOCUMENT_SUFFIXES,
-}
 TEXT_FOLDER_WORDS = {"sub", "subs", "subtitle", "subtitles", "captions", "text", "texts", *TRANSCRIPT_WORDS}
 OUTPUT_MARK = ".facetracks"
 
@@ -53,12 +43,17 @@ class Listing:
             folder = (plain or linked).pop()
             for entry in self._entries(folder, is_top=folder == top):
                 path = folder / entry.name
-                if entry.name.startswith((".", "~$")) or _SYSTEM_FOLDER.fullmatch(entry.name):
-                    continue
+                is_hidden = entry.name.startswith((".", "~$")) or _SYSTEM_FOLDER.fullmatch(entry.name)
                 if not os.path.isdir(entry):  # noqa: PTH112 - it never raises, whatever the link or the permissions.
-                    self._add(path)
+                    if not is_hidden:
+                        self._add(path)
+                    elif _is_video_or_subtitles(entry.name):
+                        self.skipped.append((path, "a hidden file"))
+                elif is_hidden:
+                    self._pass_over(path, "a hidden or system folder")
                 elif entry.name.casefold() == "cast":
                     self.cast_photos[folder] = path
+                    self._pass_over(path, "only the photos in a cast folder are used")
                 elif folder != top or enter(path):
                     (linked if entry.is_symlink() else plain).append(path)
 
@@ -78,20 +73,40 @@ class Listing:
             return []
         return entries
 
+    def _pass_over(self, folder: Path, why: str) -> None:
+        if any(_is_video_or_subtitles(name) for _, _, names in os.walk(folder) for name in names):
+            self.skipped.append((folder, why))
+
     def _add(self, path: Path) -> None:
         name, suffix = path.name.casefold(), path.suffix.casefold()
         if suffix in VIDEO_SUFFIXES:
             self.videos.append(path)
         elif suffix in SUBTITLE_SUFFIXES:
             self.subtitles.append(path)
-        elif name == "boxes.csv" or name.endswith(".boxes.csv"):
+        elif is_boxes_file(path):
             self.boxes.append(path)
         elif name == "cast.toml":
             self.cast_lists[path.parent] = path
-        elif suffix == ".iso":
-            self.skipped.append((path, "a disc image; copy its titles to MKV first"))
-        elif suffix in TRANSCRIPT_SUFFIXES and not _NOT_A_TRANSCRIPT.fullmatch(path.stem):
-            self.transcripts.append(path)
+        elif suffix in TRANSCRIPT_SUFFIXES:
+            if not _NOT_A_TRANSCRIPT.fullmatch(path.stem):
+                self.transcripts.append(path)
+        elif why := why_not_read(suffix):
+            self.skipped.append((path, why))
+
+
+def _is_video_or_subtitles(name: str) -> bool:
+    suffix = Path(name).suffix.casefold()
+    is_media = suffix in VIDEO_SUFFIXES or suffix in SUBTITLE_SUFFIXES
+    return is_media and not name.startswith("._")  # macOS keeps a file's attributes in `._` and its name.
+
+
+def is_boxes_file(path: Path) -> bool:
+    return f".{path.name}".casefold().endswith(".boxes.csv")
+
+
+def stem_of(path: Path) -> str:
+    """`X` for `X.srt`, and for `X.boxes.csv`."""
+    return re.sub(r"(?i)(?:^|\.)boxes$", "", path.stem)
 
 
 def is_text_folder(folder: Path) -> bool:

@@ -10,6 +10,11 @@ from facetracks.library.scanning import TEXT_FOLDER_WORDS
 _PARTIAL = {"forced", "foreign", "signs", "commentary"}
 _FOR_THE_DEAF = {"sdh", "cc", "hi", "hoh"}
 _OTHER = {"default", "full", "und", "utf8", "simplified", "traditional", "brazilian", "songs", "only", "fan"}
+# What release groups write instead of a language's code. Theirs is `sc` for simplified Chinese, not Sardinian.
+_CUSTOMARY = {
+    **dict.fromkeys(("sc", "tc", "chs", "cht", "jpsc", "jptc", "big5"), "zh"),
+    **{"jp": "ja", "kr": "ko", "cz": "cs", "dk": "da", "gr": "el", "pob": "pt", "ptbr": "pt"},
+}
 _LAST_WORD = re.compile(r"(?:^|[\W_]+)([a-z]{2}[-_](?:[A-Z]{2}|Han[st]|419)|[^\W_]+)[\W_]*$")
 
 
@@ -22,9 +27,11 @@ class Tags:
 
 def is_tag(word: str) -> bool:
     word = word.casefold()
-    return any(word in kind for kind in (_PARTIAL, _FOR_THE_DEAF, _OTHER, TEXT_FOLDER_WORDS)) or bool(
-        language_code(word)
-    )
+    return any(word in kind for kind in (_PARTIAL, _FOR_THE_DEAF, _OTHER, TEXT_FOLDER_WORDS)) or bool(_language(word))
+
+
+def _language(word: str) -> str | None:
+    return _CUSTOMARY.get(word) or language_code(word)
 
 
 def split_tags(stem: str) -> tuple[str, list[str]]:
@@ -38,7 +45,7 @@ def split_tags(stem: str) -> tuple[str, list[str]]:
 
 def read_tags(words: Iterable[str]) -> Tags:
     words = [word.casefold() for word in words]
-    languages = [code for word in words if (code := language_code(word))]
+    languages = [code for word in words if (code := _language(word))]
     is_hindi = languages == ["hi"]  # After another language, `hi` is for hearing impaired.
     return Tags(
         languages[0] if languages else None,

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.languages import language_code
 from facetracks.library import find_episodes
-from facetracks.library.titles import read_numbering
 
 
 def make(root, *names):
@@ -40,33 +39,6 @@ def only(path, **given):
 
 
 @pytest.mark.parametrize(
-    ("name", "title", "season", "episode"),
-    [
-        ("Harbour (2007) - S01E03 - The 4x40 Relay", "harbour", 1, 3),
-        ("Harbour.Lights.s02e10e11.720p.HDTV.x264-GRP", "harbourlights", 2, 10),
-        ("harbour_1x03", "harbour", 1, 3),
-        ("Harbour S01.E03", "harbour", 1, 3),
-        ("Harbour Season 1 Episode 3", "harbour", 1, 3),
-        ("series-1-episode-3-the-storm", "", 1, 3),
-        ("[Group] Harbour - 03 [1920x1080]", "harbour", None, 3),
-        ("[Group] Harbour S2 - 03v2", "harbour", 2, 3),
-        ("harbour.103.hdtv", "harbour", None, 103),
-        ("Harbour 2019-03-04", "harbour", 2019, 304),
-        ("Harbour Ep. 12", "harbour", None, 12),
-        ("24 S01E03", "24", 1, 3),
-        ("1899 S01E03", "1899", 1, 3),
-        ("Гавань.S01E03", "гавань", 1, 3),
-        ("Harbour 2 (1999) 1920x1080", "harbour2", None, None),
-        ("Harbour.2049.2017.1080p.x264", "harbour2049", None, None),
-        ("Harbour Wars Episode 4 (1977)", "harbourwarsepisode4", None, None),
-    ],
-)
-def test_names(name, title, season, episode):
-    numbering = read_numbering(name)
-    assert (numbering.title.key, numbering.season, numbering.episode) == (title, season, episode)
-
-
-@pytest.mark.parametrize(
     ("spelling", "code"),
     [("ger", "de"), ("DEU", "de"), ("German", "de"), ("pt-BR", "pt"), ("Greek", "el"), ("nob", "no"), ("und", None)],
 )
@@ -89,6 +61,12 @@ LAYOUTS = {
     "initials": ("The Long Harbour S01E0#.mkv", "Subs/English/tlh-s01e0#.ass", "Transcripts/Long Harbour/1x0#.csv"),
     "episode titles": ("H S01E0# - Tide #b.mkv", "H S01E0# - Tide #b.en.sdh.srt", "Transcripts/Tide #b.txt"),
     "accents": ("Caf\u00e9 S01E0#.mkv", "Cafe\u0301 S01E0#.en.srt", "cafe s01e0#.txt"),
+    "groups": ("H/[Grp][H][0#][1080p].mkv", "H/[Grp][H][0#][1080p].en.srt", "H/Transcripts/Episode #.txt"),
+    "day first": ("H/H - 2#-11-2011 - Guest.mkv", "H/Subs/H.2011.11.2#.en.srt", "H/Transcripts/11-2#-2011.txt"),
+    "numbered seasons": ("H/#/01.mkv", "H/#/01.en.srt", "H/Transcripts/#/01.txt"),
+    "seasons of any name": ("H/Book #/H - 01.mkv", "H/Subs/H S0#E01.en.srt", "H/Transcripts/Book #/01.txt"),
+    "korean": ("항구/시즌 #/항구 1화.mkv", "항구/시즌 #/항구 1화.en.srt", "항구/Transcripts/#x01.txt"),
+    "split episode": ("H S01E01.#.mkv", "Subs/h.1x01.cd#.en.srt", "Transcripts/1x01 part #.txt"),
     "unnumbered": ("Season 1/Tide#.mkv", "Season 1/Tide#.en.srt", "Season 1/Tide#.txt"),
 }
 
@@ -122,6 +100,17 @@ def test_layouts(tmp_path, layout):
         [["Specials/Quay (2019)"], ["Specials/Dock (2020)"], ["Low Season 2 (2008)/Low Season 2 (2008)"]],
         [["Quay/Episode 1/video", "Quay/Episode 2/video"], ["Dock/Season 1/1/a", "Dock/Season 1/2 Tides/b"]],
         [["One/Quay S01E01"], ["Two/Quay S01E01"]],
+        [["Quay/Early/Quay S01E01", "Quay/2008/Quay S02E01", "Quay/a/b/Quay S03E01", "Quay/Quay S04E01"]],
+        [["Quay/US/Quay S01E01", "Quay/US/Quay S01E02"], ["Quay/UK/Quay S01E01"]],
+        [["Quay/Rok 1/S01E01", "Quay/Rok 2/S02E01"], ["TV/Show 1/S01E01"], ["TV/Show 2/S01E01"]],
+        [["Quay/01/01", "Quay/01/02", "Quay/02/01", "Quay/02/02", "Quay/3/1"], ["24/S01E01"], ["300/300"]],
+        [["Quay/2011/2011-03-04", "Quay/2012/2012-03-04"], ["Show 1/Episode 1"], ["Show 2/Episode 1"]],
+        [["Channel 1/Quay S01E01"], ["Channel 2/Dock S02E01"]],
+        [["Quay/Season 1/01", "Quay/Extras/S00E01", "Quay/OVA/Quay OVA 1", "Quay/The Gala.special"]],
+        [["[G] Quay - 01", "[G] Quay - OVA", "[G][Quay][SP01]", "[G] Quay 2nd Season - 01"], ["[G][Dock][01]"]],
+        [["Dock part1", "Dock part2"], ["Reef Part I - Ebb", "Reef Part II - Flood"], ["Cove"], ["Cove Part 2"]],
+        [["Reef Part 1 (2010)"], ["Reef Part 2 (2011)"], ["Cove (2019)/CD1/g-a", "Cove (2019)/CD2/g-b"]],
+        [["Reef CD1/reef", "Reef CD2/reef"], ["Disc 1/Cove"], ["Disc 2/Pier"]],
     ],
 )
 def test_which_videos_share_a_cast(tmp_path, shows):
@@ -148,14 +137,23 @@ def test_what_is_skipped(tmp_path):
         "Q/cast-interview.mkv",
         "Q/trailer.mp4",
     ]
-    unseen = ["Q/._Q S01E01.mkv", ".trash/a.mkv", "@eaDir/a.mkv", "out/.facetracks/x", "out/a.mp4", "Q/trailer.srt"]
+    skipped += ["Q/[G] Q - NCOP1.mkv", "Q/Q trailer.mkv", "Q/trailer.srt", "Q/.hack 01.mkv", "Q/Q S01E03.iso"]
+    skipped += ["Q/Q S01E04.strm", "Q/Q S01E05.xyz", "Q/Q S01E01.stl", "Q/Subs.rar"]
+    folders = {".trash": "a.mkv", "@eaDir": "b/a.mkv", "out": ".facetracks/x", "Q/cast": "Ada/a.mp4"}
+    unseen = ["Q/._Q S01E01.mkv", ".git/x", "out/a.mp4", "Q/poster.jpg", *(f"{a}/{b}" for a, b in folders.items())]
     texts = ["Q/holiday-clip.srt", "Q/Q S01E01.truth.csv", "Q/Q S01E01.nfo", "Q/Q S01E01.info.json", "Q/README.txt"]
     make(tmp_path, *(f"{name}.mkv" for name in kept), *skipped, *unseen, *texts)
     (tmp_path / "Q/loop").symlink_to(tmp_path)
     library = find_episodes(tmp_path)
     assert {episode.name for episode in library.episodes} == set(kept)
     assert not any(episode.transcript for episode in library.episodes)
-    assert {path for path, _ in library.skipped} == {tmp_path / name for name in [*skipped, "out"]}
+    assert {path for path, _ in library.skipped} == {tmp_path / name for name in [*skipped, *folders]}
+
+
+def test_texts_that_lose_to_others_are_listed(tmp_path):
+    make(tmp_path, "Q S01E01.mkv", "Q S01E01.en.srt", "Subs/1x01.fr.srt", "Q S01E01.txt", "Q S01E01.pdf")
+    for path in (tmp_path, tmp_path / "Q S01E01.mkv"):
+        assert {path.name: why for path, why in find_episodes(path).skipped}.keys() == {"1x01.fr.srt", "Q S01E01.pdf"}
 
 
 def test_forced_and_bitmap_subtitles_are_never_taken(tmp_path):
@@ -255,15 +253,97 @@ def test_names_are_unique_and_in_natural_order(tmp_path):
     assert episodes[0].subtitles == episodes[1].subtitles == tmp_path / "a.srt"
 
 
+def test_names_end_in_no_dot_or_space_which_windows_would_drop(tmp_path):
+    episodes = find_episodes(make(tmp_path, "Inc./To be....mkv", "Inc./To be .mkv", "Inc./End..mkv")).episodes
+    assert {episode.name for episode in episodes} == {"Inc/To be....mkv", "Inc/To be .mkv", "Inc/End"}
+
+
+def test_a_show_folder_with_kodis_mark_is_one_show(tmp_path):
+    make(tmp_path, "Q/tvshow.nfo", "Q/Book 1/1.mkv", "Q/Book 2/Tides 1.mkv", "Q/Gala.mkv", "Q/Transcripts/2x01.txt")
+    assert [(episode.show, bool(episode.transcript)) for episode in find_episodes(tmp_path).episodes] == [
+        ("Q", False),
+        ("Q", True),
+        ("Q", False),
+    ]
+
+
+@pytest.mark.parametrize("season", ["Série 2", "Early years", "2"])
+def test_one_season_finds_the_files_of_its_show(tmp_path, season):
+    make(tmp_path / "Q", f"{season}/Q S02E01.mkv", "cast.toml", "Transcripts/1x01.txt", "Transcripts/2x01.txt")
+    episode = only(tmp_path / "Q" / season)
+    assert (episode.show, episode.transcript.name, episode.cast_list.name) == ("Q", "2x01.txt", "cast.toml")
+
+
+def test_tracks_with_descriptors_need_no_video(tmp_path):
+    files = ["Q S01E01.boxes.csv", "Q S01E01.boxes.npy", "Q S01E01.srt", "1x01.txt", "Q S01E02.boxes.csv"]
+    files += ["Q S01E03/boxes.csv", "Q S01E03/boxes.npy", "Q S01E04.mkv", "Q S01E04.boxes.csv", "Q S01E04.boxes.npy"]
+    library = find_episodes(make(tmp_path, *files))
+    found = [(episode.name, episode.show, episode.has_video) for episode in library.episodes]
+    assert found == [("Q S01E01", "Q", False), ("Q S01E03", "Q", False), ("Q S01E04", "Q", True)]
+    assert [(path.name, ".npy" in why) for path, why in library.skipped] == [("Q S01E02.boxes.csv", True)]
+    episode = only(tmp_path / files[0])
+    assert episode == library.episodes[0]
+    assert (episode.subtitles.name, episode.transcript.name) == ("Q S01E01.srt", "1x01.txt")
+    assert only(tmp_path / "Q S01E03").name == "Q S01E03"
+
+
+def texts_by_video(root):
+    return {
+        episode.name: [path.name for path in (episode.subtitles, *episode.transcripts) if path]
+        for episode in find_episodes(root).episodes
+    }
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        {"Q S01E01-E03": ["1x01.txt", "1x02.txt", "1x03.txt"], "Q S01E04": ["1x04.txt"]},
+        {"Q 1x09x10": ["Q 109.txt", "Q 110.txt"], "Q S01E10": ["Q 110.txt"]},
+        {"Q S01E01E02": ["1x01-02.txt"], "Q S01E03": ["1x03-04.txt"], "Q S01E04": ["1x03-04.txt"]},
+        {"Q - 01-02": ["Episode 1.txt", "Episode 2.txt"], "Q - OVA 1": ["S00E01.txt"]},
+        {"Q S01E01": ["1x01 part 1.txt", "1x01 part 2.txt"], "Q S01E02 - Ebb Part 2": ["1x02 Ebb Part 2.txt"]},
+        {"Q S01E01a": ["1x01.txt"], "Q S01E01b": ["1x01.txt"]},
+        {"Q - 12": ["Episode 12.txt"], "Q - 12.5": ["Episode 12.5.txt"]},
+        {"Reef cd1": ["cd1.srt", "script.txt"], "Reef cd2": ["cd2.srt", "script.txt"]},
+        {"Reef Part 1": ["Reef.txt"], "Reef Part 2": ["Reef.txt"], "Cove": []},
+        {"CD1/reef": ["script.txt"], "CD2/reef": ["script.txt"]},
+        {"Reef (1999) - 4K": ["script.txt"], "Reef (1999) - 1080p": ["script.txt"]},
+    ],
+)
+def test_videos_and_texts_that_are_divided_differently(tmp_path, texts):
+    make(tmp_path, *(f"{video}.mkv" for video in texts), *(name for names in texts.values() for name in names))
+    assert texts_by_video(tmp_path) == texts
+    library = find_episodes(tmp_path)
+    assert library.problems == library.skipped == []
+
+
+def test_subtitles_of_another_stretch_are_not_taken(tmp_path):
+    make(tmp_path, "Q S01E01-E02.mkv", "1x01.srt", "1x02.srt", "R - 12.mkv", "R - 12.5.srt")
+    assert texts_by_video(tmp_path) == {"Q S01E01-E02": ["1x01.srt"], "R - 12": []}
+    assert [why.split()[:2] for _, why in find_episodes(tmp_path).skipped] == [["they", "begin"], ["belongs", "to"]]
+
+
+def test_each_episode_of_a_video_takes_the_transcript_whose_words_fit(tmp_path):
+    (make(tmp_path, "Q S01E01E02.mkv") / "Q S01E01E02.srt").write_text(srt("en"))
+    turns = script("en").splitlines(keepends=True)
+    for name, text in {"1x01.txt": turns[:15], "1x02.md": script("de"), "1x02.txt": turns[15:]}.items():
+        (tmp_path / name).write_text("".join(text))
+    assert [path.name for path in only(tmp_path).transcripts] == ["1x01.txt", "1x02.txt"]
+
+
 WORDS = ["a", "B", "S01E01", "1x02", "Season 1", "03", "(1999)", "en", "Subs", "sample", "-", ".", " ", "²", "mkv", "/"]
+WORDS += ["cd1", "part 2", "[G]", "-E02", "12.5", "Extras/", "1/", "第十", "季", "話", "OVA"]
 NAMES = st.tuples(st.lists(st.sampled_from(WORDS), max_size=5), st.sampled_from(["mkv", "mp4", "srt", "txt"]))
 
 
 @given(st.lists(NAMES, max_size=12))
-def test_any_folder_gives_each_episode_its_own_place(tmp_path_factory, names):
+def test_in_any_folder_each_episode_has_its_own_place_and_every_file_is_used_or_listed(tmp_path_factory, names):
     root = tmp_path_factory.mktemp("any")
     paths = ["/".join(filter(None, (part.strip(".") for part in "".join(words).split("/")))) for words, _ in names]
     make(root, *(f"{path}_.{suffix}" for path, (_, suffix) in zip(paths, names, strict=True)))
-    episodes = find_episodes(root).episodes
+    episodes = (library := find_episodes(root)).episodes
+    told = {file for episode in episodes for file in episode.files} | {path for path, _ in library.skipped}
+    told |= {problem.path for problem in library.problems}
+    assert told >= {path for path in root.rglob("*") if path.suffix in (".mkv", ".mp4", ".srt") and path.is_file()}
     assert len({episode.name.casefold() for episode in episodes}) == len(episodes)
     assert all(episode.show and episode.video.is_file() for episode in episodes)
