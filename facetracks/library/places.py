@@ -161,7 +161,8 @@ def _in_show(video: FoundVideo, folder: Path, with_numbered_folders: set[Path]) 
     if not home and season in (None, number) and ((is_one_of_several and season is not None) or is_only_a_number):
         home = folder.parent
     is_a_season = (is_one_of_several or is_only_a_number) and number is not None and number < _FIRST_YEAR
-    return home and replace(video, home=home, numbering=_in_season(video.numbering, number if is_a_season else None))
+    numbering = _in_season(video.numbering, number if is_a_season else None)
+    return replace(video, home=home, numbering=numbering) if home else None
 
 
 def _upwards(folder: Path) -> list[Path]:

@@ -136,13 +136,13 @@ def _download(network: NetworkFile, folder: Path, progress: Listener) -> None:
         address = f"{source}/{Path(network.name).name}"  # A name may begin with a folder of its own.
         try:
             pooch.retrieve(address, network.sha256, network.name, folder, downloader=download)
-        except requests.HTTPError as error:
-            answer = error.response
-            causes.append(f"{_host(answer.url)} answered {answer.status_code} {answer.reason}".rstrip())
         except requests.RequestException as error:
             host = _host(getattr(error.request, "url", address))  # Another one after a redirect.
-            way = "through the proxy " * isinstance(error, requests.exceptions.ProxyError)
-            causes.append(f"the connection {way}to {host} failed: {_first_cause(error)}")
+            if isinstance(error, requests.HTTPError) and error.response is not None:
+                causes.append(f"{host} answered {error.response.status_code} {error.response.reason}".rstrip())
+            else:
+                way = "through the proxy " * isinstance(error, requests.exceptions.ProxyError)
+                causes.append(f"the connection {way}to {host} failed: {_first_cause(error)}")
         except ValueError:
             causes.append(f"what {_host(address)} sent has the wrong checksum")
         except OSError as error:  # Our own disk, with which another source would not help.
