@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError
-from facetracks.core.nouns import Episode
+from facetracks.core.nouns import Episode, natural_order
 from facetracks.library.choosing import Choice, Option, choose
 from facetracks.library.extras import find_extras
 from facetracks.library.kinds import NO_VIDEO_SUFFIX, SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES
-from facetracks.library.names import episode_names, natural_order
+from facetracks.library.names import episode_names
 from facetracks.library.pairing import Companion, Pairing, VideoIndex
 from facetracks.library.places import FoundVideo, place, place_together
 from facetracks.library.scanning import Listing, is_boxes_file, is_text_folder, stem_of
@@ -43,7 +43,8 @@ def find_episodes(path: Path | str, *, subtitles: Path | None = None, transcript
     if without_video := _boxes_without_video(listing.boxes, index):
         sources |= without_video
         videos, extras, index = _arrange(list(sources), listing, root)
-    wanted = sorted((video for video in videos if sources[video.path].is_relative_to(root)), key=natural_order)
+    wanted = [video for video in videos if sources[video.path].is_relative_to(root)]
+    wanted.sort(key=lambda video: natural_order(video.path))
     if (subtitles or transcript) and len(wanted) != 1:
         raise FacetracksError(f"--subtitles and --transcript are for one video, and {path} holds {len(wanted)}")
 
@@ -226,6 +227,7 @@ def _episode(
         cast_list=cast[0],
         cast_photos=cast[1],
         reasons=tuple(reasons),
+        season=video.numbering.season,
     )
 
 

@@ -9,7 +9,7 @@ from facetracks.library.places import FoundVideo
 
 _EXTRAS_FOLDER = re.compile(
     r"samples?|extras?|bonus|featurettes?|trailers?|interviews|(?:deleted.?)?scenes|behind.?the.?scenes|shorts|other"
-    r"|clips|backdrops|theme.music|proof|special.?features|menus?|nc(?:op|ed)?|pv|(?:映像)?特典|花絮",
+    r"|clips|backdrops|theme.music|proof|special.?features|sps|menus?|nc(?:op|ed)?|pv|(?:映像)?特典|花絮",
     re.IGNORECASE,
 )
 _EXTRA = re.compile(

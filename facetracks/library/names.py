@@ -1,16 +1,9 @@
-"""The order of the episodes, and their names, which are also the folders of their results."""
+"""The episodes' names, which are also the folders of their results."""
 
-import re
 from collections import Counter
 from pathlib import Path
 
-from facetracks.library.places import FoundVideo
 from facetracks.library.scanning import is_boxes_file, stem_of
-
-
-def natural_order(video: FoundVideo) -> list[list[str]]:
-    return [[part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
-            for name in video.path.with_suffix("").parts]  # fmt: skip
 
 
 def episode_names(videos: list[Path], root: Path) -> list[str]:

@@ -57,7 +57,8 @@ _AFTER_YEAR = re.compile(rf"{YEAR}\)? (?:- (?!480|720)|(?:- )?ep? ?)\d{{2,3}}{_E
 _AFTER_GROUP = _patterns(rf" - (?!{YEAR})(?P<episode>\d{{1,4}})(?:v\d)?\b")  # In `[Group] Title - 3 (2019)`.
 _EXPECTED = _patterns(
     r"(?:^|\b(?=\dx))(?P<season>\d)(?:-(?=\d\d)|x)(?P<episode>\d\d?)\b",
-    rf"\b(?!{YEAR}|(?<=[xh] )26[45])(?P<episode>\d{{1,4}})\b",
+    rf"\b(?P<season>{YEAR}){_MONTH}{_DAY}\b",
+    rf"\b(?:p(?:ar)?t )?(?!{YEAR}|(?<=[xh] )26[45])(?P<episode>\d{{1,4}})\b",
 )
 _FURTHER = re.compile(
     r"(?P<gap> ?[-~+&,] ?| )?(?:s?(?P<season>\d{1,4})(?:[ x]?e|x)|x?ep?|x)(?P<listed>\d{1,4})(?!\d)"

@@ -15,6 +15,7 @@ _DISC_FOLDER = re.compile(r"(?:dis[ck]|dvd|cd)[ ._-]*\d{1,2}|VIDEO_TS|BDMV|STREA
 _SHOW_MARK = "tvshow.nfo"  # Kodi and Jellyfin keep it in a show's own folder.
 _SHOW_DEPTH = 3  # How many folders above a season its show's folder is looked for.
 _NUMBER = re.compile(r"\d+")
+_SHORT = re.compile(r"\d\d?")  # A folder with such a name is a season, where `300` or `1917` may be a title.
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,8 @@ def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) 
         numbering = replace(numbering, part=part)
     own = read_numbering(home.name, expect_episode=bool(read_season(home.parent.name)))
     if _is_episode_folder(home, own, numbering):
-        numbering = replace(own, part=numbering.part) if numbering.season is None or own.title else numbering
+        if numbering.season is None or own.title:
+            numbering = replace(own, episodes=numbering.episodes or own.episodes, part=numbering.part)
         home = home.parent
         season = read_season(home.name)
     if not season:
@@ -75,8 +77,8 @@ def _is_disc_folder(folder: Path, inside: Numbering) -> bool:
 
 
 def _is_episode_folder(folder: Path, own: Numbering, inside: Numbering) -> bool:
-    """`Show S01E03` and `Episode 3` are; `Films 03` and `Backup 2024-05-01` may hold anything."""
-    if own.episode is None or inside.episode not in (None, own.episode):
+    """`Show S01E03`, `Show 01-12` and `Episode 3` are; `Films 03` and `Backup 2024-05-01` may hold anything."""
+    if own.episode is None or inside.episode not in (None, *own.episodes):
         return False
     if own.season is not None:
         return own.season < _FIRST_YEAR or inside.episode is not None
@@ -94,19 +96,40 @@ def _in_season(numbering: Numbering, season: int | None) -> Numbering:
 
 def place_together(paths: list[Path]) -> list[FoundVideo]:
     """Each video's place, with what only the videos and folders around it can tell."""
-    return _in_show_folders(_in_marked_shows(_with_bare_numbers([place(path) for path in paths])))
+    videos = _out_of_shared_folders([place(path) for path in paths])
+    return _in_show_folders(_in_marked_shows(_with_bare_numbers(videos)))
+
+
+def _out_of_shared_folders(videos: list[FoundVideo]) -> list[FoundVideo]:
+    """`01/` looks like the folder of the episode `01/01.mkv`, but is not if `01/02.mkv` is there too."""
+    homes = {video.home for video in videos if video.is_episode}
+    return [
+        FoundVideo(video.path, read_numbering(video.path.stem, expect_episode=True), video.path.parent, None)
+        if video.home != video.path.parent and video.path.parent in homes
+        else video
+        for video in videos
+    ]
 
 
 def _with_bare_numbers(videos: list[FoundVideo]) -> list[FoundVideo]:
-    """`Show 10` is an episode beside `Show 09`, and so is `Show/1/2.mkv`; `Rocky 2` is a film."""
-    numbered = {(video.home, video.numbering.title.key) for video in videos if video.is_episode}
-    settled = []
-    for video in videos:
-        guess = video if video.is_episode else place(video.path, expect_episode=True)
-        is_filed = guess.home.name.isdecimal() and len(guess.home.name) <= 2 and not guess.numbering.title
-        is_episode = guess.is_episode and (is_filed or (guess.home, guess.numbering.title.key) in numbered)
-        settled.append(guess if is_episode else video)
-    return settled
+    """`Show 10` is an episode beside `Show 09` or `Show/Show 1`, and so is `Show/1/2.mkv`. `Rocky 2` is a film."""
+    guesses = [video if video.is_episode else place(video.path, expect_episode=True) for video in videos]
+    numbered = {
+        (guess.home, guess.numbering.title.key)
+        for video, guess in zip(videos, guesses, strict=True)
+        if video.is_episode or (not video.numbering.title.has_year and _begins_a_show(guess))
+    }
+    return [
+        guess if guess.is_episode and (guess.home, guess.numbering.title.key) in numbered else video
+        for video, guess in zip(videos, guesses, strict=True)
+    ]
+
+
+def _begins_a_show(guess: FoundVideo) -> bool:
+    """The first episode, or a dated one, in its show's or season's folder. The first of some films has no number."""
+    numbering, folder = guess.numbering, guess.home.name
+    is_at_home = numbering.title.is_same(read_title(folder)) if numbering.title else bool(_SHORT.fullmatch(folder))
+    return is_at_home and (numbering.season is not None or (numbering.episode or 0) % 100 == 1)
 
 
 def _in_marked_shows(videos: list[FoundVideo]) -> list[FoundVideo]:
@@ -134,35 +157,28 @@ def _in_show_folders(videos: list[FoundVideo]) -> list[FoundVideo]:
         shapes[folder.parent].append(_NUMBER.sub("#", folder.name))
     numbered = {parent for parent, names in shapes.items() if len(names) > 1 and len(set(names)) == 1}
 
-    moved: defaultdict[Path, dict[Path, FoundVideo]] = defaultdict(dict)
-    for video in videos:
-        # `01/01.mkv` looked like an episode's folder, until `01/02.mkv` was seen.
-        folder = video.path.parent if video.path.parent in folders else video.home
-        if video.is_episode and not video.season_folder and (higher := _in_show(video, folder, numbered)):
-            moved[higher.home][video.path] = higher
-    settled = {video.path: video for video in videos}
-    for show in moved.values():
-        sources = defaultdict(set)
-        for path, video in show.items():
-            sources[video.numbering.title.key, video.identity].add(settled[path].home)
-        if all(len(homes) == 1 for homes in sources.values()):
-            settled |= show
-    return list(settled.values())
+    moved = [_in_show(video, numbered) if video.is_episode else video for video in videos]
+    sources = defaultdict(set)
+    for video, higher in zip(videos, moved, strict=True):
+        sources[higher.home, higher.numbering.title.key, higher.identity].add(video.home)
+    clashing = {home for homes in sources.values() if len(homes) > 1 for home in homes}
+    return [video if video.home in clashing else higher for video, higher in zip(videos, moved, strict=True)]
 
 
-def _in_show(video: FoundVideo, folder: Path, with_numbered_folders: set[Path]) -> FoundVideo | None:
+def _in_show(video: FoundVideo, with_numbered_folders: set[Path]) -> FoundVideo:
     """The episode as one of a show higher up, if its title or its folder's number says so."""
-    title, season, number = video.numbering.title, video.numbering.season, _number_of(folder)
-    if title and title.is_like(read_title(folder.name)):
-        return None
+    title, season, folder = video.numbering.title, video.numbering.season, video.home
+    if video.season_folder or title.is_same(read_title(folder.name)):
+        return video
+    number = _number_of(folder)
     home = next((outer for outer in _upwards(folder.parent) if title.is_same(read_title(outer.name))), None)
     is_one_of_several = folder.parent in with_numbered_folders and number is not None
-    is_only_a_number = folder.name.isdecimal() and (len(folder.name) <= 2 or season == number)
+    is_only_a_number = bool(_SHORT.fullmatch(folder.name)) or folder.name == str(season)
     if not home and season in (None, number) and ((is_one_of_several and season is not None) or is_only_a_number):
         home = folder.parent
     is_a_season = (is_one_of_several or is_only_a_number) and number is not None and number < _FIRST_YEAR
     numbering = _in_season(video.numbering, number if is_a_season else None)
-    return replace(video, home=home, numbering=numbering) if home else None
+    return replace(video, home=home, numbering=numbering) if home else video
 
 
 def _upwards(folder: Path) -> list[Path]:

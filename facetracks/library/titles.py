@@ -94,5 +94,5 @@ def title_of(text: str) -> Title:
     if len(words) > 1 and words[-1] in _COUNTRIES and not text.rstrip(" -").endswith(("Us", " of us", " is us")):
         qualifiers.add(words.pop())
     words = [word for word in words if word != "the"] or words
-    written = re.sub(r"[\[\] ]+", " ", text).strip(" -(")
+    written = re.sub(r"[\[\] ]+", " ", text).lstrip(" -").rstrip(" -(")
     return Title(written + (f" ({year[1]})" if year else ""), tuple(words), frozenset(qualifiers))

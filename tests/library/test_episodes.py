@@ -110,6 +110,9 @@ def test_layouts(tmp_path, layout):
         [["[G] Quay - 01", "[G] Quay - OVA", "[G][Quay][SP01]", "[G] Quay 2nd Season - 01"], ["[G][Dock][01]"]],
         [["Dock part1", "Dock part2"], ["Reef Part I - Ebb", "Reef Part II - Flood"], ["Cove"], ["Cove Part 2"]],
         [["Reef Part 1 (2010)"], ["Reef Part 2 (2011)"], ["Cove (2019)/CD1/g-a", "Cove (2019)/CD2/g-b"]],
+        [["Quay 01-24/Quay - 01", "Quay 01-24/Quay - 02"], ["Dock S01E01-E09/01", "Dock S02E01-E09/Dock S02E02"]],
+        [["Quay/Quay 1", "Quay/Quay 2"], ["Dock/Dock.101.Ebb", "Dock/Dock.102.Flood"], ["Reef/Reef"], ["Reef/Reef 2"]],
+        [["News/News 20140102", "News/News 20140103"], ["VID_20140102"], ["VID_20140103"]],
         [["Reef CD1/reef", "Reef CD2/reef"], ["Disc 1/Cove"], ["Disc 2/Pier"]],
     ],
 )
@@ -271,7 +274,8 @@ def test_a_show_folder_with_kodis_mark_is_one_show(tmp_path):
 def test_one_season_finds_the_files_of_its_show(tmp_path, season):
     make(tmp_path / "Q", f"{season}/Q S02E01.mkv", "cast.toml", "Transcripts/1x01.txt", "Transcripts/2x01.txt")
     episode = only(tmp_path / "Q" / season)
-    assert (episode.show, episode.transcript.name, episode.cast_list.name) == ("Q", "2x01.txt", "cast.toml")
+    assert (episode.show, episode.season) == ("Q", 2)
+    assert (episode.transcript.name, episode.cast_list.name) == ("2x01.txt", "cast.toml")
 
 
 def test_tracks_with_descriptors_need_no_video(tmp_path):
@@ -306,6 +310,7 @@ def texts_by_video(root):
         {"Q - 12": ["Episode 12.txt"], "Q - 12.5": ["Episode 12.5.txt"]},
         {"Reef cd1": ["cd1.srt", "script.txt"], "Reef cd2": ["cd2.srt", "script.txt"]},
         {"Reef Part 1": ["Reef.txt"], "Reef Part 2": ["Reef.txt"], "Cove": []},
+        {"Reef Part I": ["Part 1.txt"], "Reef Part II": ["Part 2.txt"]},
         {"CD1/reef": ["script.txt"], "CD2/reef": ["script.txt"]},
         {"Reef (1999) - 4K": ["script.txt"], "Reef (1999) - 1080p": ["script.txt"]},
     ],
