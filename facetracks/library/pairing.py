@@ -175,7 +175,11 @@ def _readings(numbering: Numbering) -> list[list[Hashable]]:
     season, episodes = numbering.season, numbering.episodes
     if season is None:
         return [[divmod(episode, 100) for episode in episodes if episode >= 100], list(episodes)]
-    return [[(reading, episode) for episode in episodes] for reading in ((1, None) if season == 1 else (season,))]
+    return [
+        [(season, episode) for episode in episodes],
+        [(None, episode) for episode in episodes if season == 1],
+        [(None, 100 * season + episode) for episode in episodes if season != SPECIALS],  # 1x03 may be 103.
+    ]
 
 
 def _has_part(video: FoundVideo, part: int | None) -> bool:

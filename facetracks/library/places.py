@@ -65,7 +65,8 @@ def place(path: Path, stem: str | None = None, *, expect_episode: bool = False) 
     if numbering.episodes and numbering.title and not numbering.title.is_like(title):
         title = numbering.title
     numbering = _in_season(replace(numbering, title=title), season.season)
-    return FoundVideo(path, numbering, home.parent, None if season.title else home)
+    is_nested = (outer := read_season(home.parent.name)) and not outer.title  # As in `Season 1/Specials`.
+    return FoundVideo(path, numbering, home.parent.parent if is_nested else home.parent, None if season.title else home)
 
 
 def _is_disc_folder(folder: Path, inside: Numbering) -> bool:
@@ -102,7 +103,7 @@ def place_together(paths: list[Path]) -> list[FoundVideo]:
 
 def _out_of_shared_folders(videos: list[FoundVideo]) -> list[FoundVideo]:
     """`01/` looks like the folder of the episode `01/01.mkv`, but is not if `01/02.mkv` is there too."""
-    homes = {video.home for video in videos if video.is_episode}
+    homes = {video.home for video in videos if video.is_episode and video.home == video.path.parent}
     return [
         FoundVideo(video.path, read_numbering(video.path.stem, expect_episode=True), video.path.parent, None)
         if video.home != video.path.parent and video.path.parent in homes

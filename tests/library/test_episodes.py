@@ -106,7 +106,15 @@ def test_layouts(tmp_path, layout):
         [["Quay/01/01", "Quay/01/02", "Quay/02/01", "Quay/02/02", "Quay/3/1"], ["24/S01E01"], ["300/300"]],
         [["Quay/2011/2011-03-04", "Quay/2012/2012-03-04"], ["Show 1/Episode 1"], ["Show 2/Episode 1"]],
         [["Channel 1/Quay S01E01"], ["Channel 2/Dock S02E01"]],
-        [["Quay/Season 1/01", "Quay/Extras/S00E01", "Quay/OVA/Quay OVA 1", "Quay/The Gala.special"]],
+        [
+            [
+                "Quay/Season 1/01",
+                "Quay/Season 1/Specials/Gala",
+                "Quay/Extras/S00E01",
+                "Quay/OVA/Quay OVA 1",
+                "Quay/The Gala.special",
+            ]
+        ],
         [["[G] Quay - 01", "[G] Quay - OVA", "[G][Quay][SP01]", "[G] Quay 2nd Season - 01"], ["[G][Dock][01]"]],
         [["Dock part1", "Dock part2"], ["Reef Part I - Ebb", "Reef Part II - Flood"], ["Cove"], ["Cove Part 2"]],
         [["Reef Part 1 (2010)"], ["Reef Part 2 (2011)"], ["Cove (2019)/CD1/g-a", "Cove (2019)/CD2/g-b"]],
@@ -310,7 +318,8 @@ def texts_by_video(root):
         {"Q - 12": ["Episode 12.txt"], "Q - 12.5": ["Episode 12.5.txt"]},
         {"Reef cd1": ["cd1.srt", "script.txt"], "Reef cd2": ["cd2.srt", "script.txt"]},
         {"Reef Part 1": ["Reef.txt"], "Reef Part 2": ["Reef.txt"], "Cove": []},
-        {"Reef Part I": ["Part 1.txt"], "Reef Part II": ["Part 2.txt"]},
+        {"Reef Part I": ["Script Part 1.txt"], "Reef Part II": ["Script Part 2.txt"]},
+        {"q.101.hdtv": ["1x01.txt"], "q.201.hdtv": ["2x01.txt"]},
         {"CD1/reef": ["script.txt"], "CD2/reef": ["script.txt"]},
         {"Reef (1999) - 4K": ["script.txt"], "Reef (1999) - 1080p": ["script.txt"]},
     ],
