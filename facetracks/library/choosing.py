@@ -20,6 +20,7 @@ from facetracks.library.tags import Tags, read_tags
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
 from facetracks.text import Subtitles, Transcript, matched_share, read_subtitles, read_transcript
 from facetracks.text.bitmaps import BITMAP_ADVICE
+from facetracks.text.embedded import is_text, subtitle_streams, why_not_text
 
 FITTING_SHARE = 0.4  # Of words matched. True pairs match over 0.6, other episodes and languages under 0.15.
 FULL_SHARE = 0.35  # Subtitles with fewer cues than this share of others in their language are forced ones, unmarked.
@@ -70,13 +71,14 @@ def stream_options(video: Path, choice: Choice) -> list[Option]:
     options = []
     try:
         with open_container(video) as container:
-            for stream in container.streams.subtitles:
+            for stream in subtitle_streams(container):
                 titled = read_tags(word for word in words_of(stream.metadata.get("title", "")) if word != "no")
                 is_sdh = titled.is_sdh or bool(stream.disposition & Disposition.hearing_impaired)
                 tags = Tags(language_code(stream.language) or titled.language, is_sdh=is_sdh)
-                option = Option(video, tags, "it is text inside the video", stream.index)
-                if not stream.codec_context or not stream.codec_context.codec.text_sub:
-                    choice.rejected.append((option, BITMAP_ADVICE))
+                why = "its picture carries closed captions" if stream.type == "video" else "it is text inside the video"
+                option = Option(video, tags, why, stream.index)
+                if not is_text(stream):
+                    choice.rejected.append((option, why_not_text(stream)))
                 elif titled.is_partial or stream.disposition & (Disposition.forced | Disposition.comment):
                     choice.rejected.append((option, PARTIAL))
                 else:
