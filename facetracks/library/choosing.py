@@ -49,6 +49,12 @@ class Choice:
     share: float | None = None  # Known only if the two were compared.
     rejected: list[tuple[Option, str]] = field(default_factory=list)
 
+    @property
+    def about_subtitles(self) -> str:
+        if self.subtitles:
+            return f"{self.subtitles.label}, because {self.subtitles.why}"
+        return next((f"none usable, because {option.label} holds {why}" for option, why in self.rejected), "none found")
+
 
 def file_options(files: list[Companion], video: FoundVideo, choice: Choice) -> list[Option]:
     """The files that hold all the dialogue as text, the surest first."""
@@ -61,7 +67,7 @@ def file_options(files: list[Companion], video: FoundVideo, choice: Choice) -> l
         elif file.tags.is_partial:
             choice.rejected.append((option, PARTIAL))
         elif (file.section_of(video) or (0, 0)) > (0, 1):
-            choice.rejected.append((option, f"they begin in the middle of {video.path.name}; join them to the first"))
+            choice.rejected.append((option, f"subtitles of only a later part of {video.path.name}; join the parts"))
         else:
             options.append(option)
     return options

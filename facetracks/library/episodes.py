@@ -203,8 +203,7 @@ def _episode(
     cast: tuple[Path | None, Path | None],
 ) -> Episode:
     subtitles, transcripts = choice.subtitles, [file.path for file in choice.transcripts]
-    reasons = [f"show: {video.show}"]
-    reasons.append(f"subtitles: {subtitles.label}, because {subtitles.why}" if subtitles else "subtitles: none found")
+    reasons = [f"show: {video.show}", f"subtitles: {choice.about_subtitles}"]
     reasons += [f"transcript: {file.path.name}, because {file.link.describe()}" for file in choice.transcripts]
     if not transcripts:
         reasons.append("transcript: none found")

@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 
-import pytest
 from click.testing import CliRunner
 
 from facetracks.cli import main
@@ -25,11 +24,8 @@ def test_csv_is_utf8_on_any_console(tmp_path):
     assert '민수,"안녕, café"' in facetracks("align", tmp_path / "a.vtt", encoding="cp1252").decode()
 
 
-@pytest.mark.parametrize("with_video", [True, False])
-def test_a_run_lists_what_it_skips_even_if_it_then_fails(tmp_path, with_video):
-    (tmp_path / "in").mkdir()
-    for name in ["b.iso", "c.en.forced.srt", *["c.mkv"] * with_video]:
-        (tmp_path / "in" / name).touch()
-    arguments = ["run", str(tmp_path / "in"), "--out", str(tmp_path / "out"), "--front-end", "classic"]
-    said = CliRunner().invoke(main, arguments).stderr
-    assert "b.iso: a disc image" in said and "c.en.forced.srt: " in said
+def test_a_run_lists_what_it_skips_even_if_it_then_fails(tmp_path):
+    for name in ("b.iso", "c.srt"):
+        (tmp_path / name).touch()
+    said = CliRunner().invoke(main, ["run", str(tmp_path), "--out", str(tmp_path / "out")]).stderr
+    assert "b.iso: a disc image" in said and "c.srt: belongs to no video" in said and "holds no videos" in said

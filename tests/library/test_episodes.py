@@ -170,6 +170,7 @@ def test_texts_that_lose_to_others_are_listed(tmp_path):
 def test_forced_and_bitmap_subtitles_are_never_taken(tmp_path):
     library = find_episodes(make(tmp_path, "a.mkv", "a.en.forced.srt", "a.idx", "a.sub", "a.en.sup"))
     assert library.episodes[0].subtitles is None
+    assert library.episodes[0].reasons[1].startswith("subtitles: none usable, because a.en.forced.srt holds forced")
     assert [why.split()[0] for _, why in library.skipped] == ["forced", "bitmap", "bitmap", "bitmap"]
 
 
@@ -334,7 +335,7 @@ def test_videos_and_texts_that_are_divided_differently(tmp_path, texts):
 def test_subtitles_of_another_stretch_are_not_taken(tmp_path):
     make(tmp_path, "Q S01E01-E02.mkv", "1x01.srt", "1x02.srt", "R - 12.mkv", "R - 12.5.srt")
     assert texts_by_video(tmp_path) == {"Q S01E01-E02": ["1x01.srt"], "R - 12": []}
-    assert [why.split()[:2] for _, why in find_episodes(tmp_path).skipped] == [["they", "begin"], ["belongs", "to"]]
+    assert [why.split()[:2] for _, why in find_episodes(tmp_path).skipped] == [["subtitles", "of"], ["belongs", "to"]]
 
 
 def test_each_episode_of_a_video_takes_the_transcript_whose_words_fit(tmp_path):
