@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facetracks.core.arrays import rank_in_group
+from facetracks.core.arrays import ranges, rank_in_group
+from facetracks.core.labels import person_label, speaker_label
 from facetracks.core.nouns import UNKNOWN
-from facetracks.evidence.table import FIRM_LOG_ODDS, Source
+from facetracks.evidence.table import FIRM_LOG_ODDS, Links, Source
+from facetracks.naming.weights import WEIGHTS
 from facetracks.store.results import ShowResult
 
 _NEAREST = 4
 _LINKS = 8
-_HEARD = 3
-_HEARD_LOG_ODDS = 1.0  # Fainter speakers hardly change a prior.
+_HEARD, _HEARD_SECONDS = 4, 5.0
 _LABELLED_PER_NAME = 200  # Only the clearest are searched, so that time grows with the tracks and not their square.
 _BLOCK_ROWS = 1024
 
@@ -35,35 +36,41 @@ class Neighbour(NamedTuple):
 
 class LinkedTrack(NamedTuple):
     row: int
-    reason: str  # "thread", "face" or "attire"
+    reason: str  # Its `Source`, in lower case.
     firm: bool
+
+
+class Heard(NamedTuple):
+    speaker: str  # Empty if not known.
+    offset: int  # Whole seconds before the track (below 0) or after it; 0 during it.
+
+
+class Contest(NamedTuple):
+    """The model's own reckoning. A side is a label, UNKNOWN for nobody, or empty for a recurring face with no label."""
+
+    first: str  # The likeliest.
+    second: str
+    ownership: float  # The probability that the first's faces have its name.
+    log_odds: dict[str, float]  # What each term adds for the first against the second.
 
 
 class Explanation(NamedTuple):
     line: SpokenLine | None
-    nearest: list[Neighbour]  # Among the tracks that speech or the user labelled.
-    apart: list[int]  # Cannot-links.
+    nearest: list[Neighbour]  # Among the tracks whose label, from speech or the user, still stands.
+    apart: list[LinkedTrack]  # Cannot-links.
     together: list[LinkedTrack]  # Must-links, firmest first.
-    heard: list[str]  # Who speaks about then, nearest first.
+    heard: list[Heard]  # Who speaks about then, nearest first.
+    contest: Contest | None  # None for a correction, and where there was nobody to compare with.
 
 
 def explain(show: ShowResult, rows: Sequence[int]) -> list[Explanation]:
-    evidence, wanted = show.evidence, np.array(rows, int)
-    lines = _lines(show, wanted)
-    cannot, must = evidence.links.cannot, evidence.links.must
-    apart = _by_row(wanted, cannot.pairs, -cannot.log_odds, _LINKS)
-    together = _by_row(wanted, must.pairs, must.log_odds, _LINKS)
-    reasons, firm = {source: source.name.lower() for source in Source}, (must.log_odds > FIRM_LOG_ODDS).tolist()
-    heard = _heard(show, wanted)
+    links, wanted = show.evidence.links, np.array(rows, int)
+    lines, heard = _lines(show, wanted), _heard(show, wanted)
+    apart = _linked(wanted, links.cannot)
+    together = _linked(wanted, links.where(links.log_odds > WEIGHTS.link_margin))  # The model uses no fainter ones.
     return [
-        Explanation(
-            lines.get(row),
-            nearest,
-            [other for other, _ in apart[row]],
-            [LinkedTrack(other, reasons[must.source[link]], firm[link]) for other, link in together[row]],
-            heard[row][:_HEARD],
-        )
-        for row, nearest in zip(wanted.tolist(), _nearest(show, wanted), strict=True)
+        Explanation(lines.get(row), nearest, apart[row], together[row], heard[row], contest)
+        for row, nearest, contest in zip(wanted.tolist(), _nearest(show, wanted), _contests(show, wanted), strict=True)
     ]
 
 
@@ -78,31 +85,58 @@ def _lines(show: ShowResult, rows: np.ndarray) -> dict[int, SpokenLine]:
     return lines
 
 
-def _heard(show: ShowResult, rows: np.ndarray) -> dict[int, list[str]]:
-    context = show.evidence.context
-    context = context.where(np.isin(context.item, rows) & (context.log_odds > _HEARD_LOG_ODDS))
-    context = context.where(np.argsort(-context.log_odds, kind="stable"))
-    heard: dict[int, list[str]] = defaultdict(list)
-    for row, name in zip(context.item.tolist(), show.naming.names[context.person].tolist(), strict=True):
-        if name not in heard[row]:
-            heard[row].append(name)
-    return heard
+def _heard(show: ShowResult, rows: np.ndarray) -> dict[int, list[Heard]]:
+    heard: dict[int, dict[str, Heard]] = defaultdict(dict)
+    tracks = show.evidence.tracks
+    for number in set(tracks.episode[rows].tolist()):
+        own = rows[tracks.episode[rows] == number]
+        speech = sorted(show.episodes[number].speech, key=lambda line: line.start)
+        said, until = np.reshape([(line.start, line.end) for line in speech], (-1, 2)).T
+        first = np.searchsorted(np.maximum.accumulate(until), tracks.start[own] - _HEARD_SECONDS)
+        place, line = ranges(first, np.searchsorted(said, tracks.end[own] + _HEARD_SECONDS))
+        before, after = tracks.start[own[place]] - until[line], said[line] - tracks.end[own[place]]
+        gap, labels = np.maximum(before, after), list(map(speaker_label, speech))  # Below 0 where the two overlap.
+        nearest = np.argsort(gap, kind="stable")[: (gap < _HEARD_SECONDS).sum()]
+        offsets = np.where(before > after, -1, 1) * np.ceil(gap.clip(min=0)).astype(int)
+        for row, spoken, offset in np.column_stack([own[place], line, offsets])[nearest].tolist():
+            heard[row].setdefault(labels[spoken], Heard(labels[spoken], offset))
+    return {row: list(heard[row].values())[:_HEARD] for row in rows.tolist()}
 
 
-def _by_row(rows: np.ndarray, pairs: np.ndarray, strength: np.ndarray, most: int) -> dict[int, list[tuple[int, int]]]:
-    """For each row, its strongest pairs: the other row, and the pair's number."""
-    links = np.flatnonzero(np.isin(pairs, rows).any(axis=1))
-    links = links[np.argsort(-strength[links], kind="stable")]
-    found = defaultdict(list)
-    for link, (first, second) in zip(links.tolist(), pairs[links].tolist(), strict=True):
-        found[first].append((second, link))
-        found[second].append((first, link))
-    return {row: found[row][:most] for row in rows.tolist()}
+def _contests(show: ShowResult, rows: np.ndarray) -> Iterator[Contest | None]:
+    contests, names = show.naming.contests, np.append(show.naming.names, "")
+    numbered, terms = set(show.naming.cluster.tolist()), contests.terms.tolist()
+
+    def who(name: str, cluster: int) -> str:
+        if name or not cluster:
+            return name or UNKNOWN
+        return person_label(cluster) if cluster in numbered else ""
+
+    columns = names[contests.person[rows]], contests.cluster[rows], contests.ownership[rows], contests.log_odds[rows]
+    for row, people, clusters, ownership, log_odds in zip(*(c.tolist() for c in (rows, *columns)), strict=True):
+        if row in show.answers or clusters[0] == clusters[1]:
+            yield None
+        else:
+            said = {term: value for term, exact in zip(terms, log_odds, strict=True) if (value := round(exact, 1))}
+            first, second = map(who, people, clusters)
+            yield Contest(first, second, round(ownership, 2), said)
+
+
+def _linked(rows: np.ndarray, links: Links) -> dict[int, list[LinkedTrack]]:
+    """For each row, the other ends of its strongest links."""
+    links = links.where(np.flatnonzero(np.isin(links.pairs, rows).any(axis=1)))
+    links = links.where(np.argsort(-abs(links.log_odds), kind="stable"))
+    reasons, found = {source.value: source.name.lower() for source in Source}, defaultdict(list)
+    columns = links.pairs, links.source, abs(links.log_odds) > FIRM_LOG_ODDS
+    for (first, second), source, firm in zip(*(column.tolist() for column in columns), strict=True):
+        found[first].append(LinkedTrack(second, reasons[source], firm))
+        found[second].append(LinkedTrack(first, reasons[source], firm))
+    return {row: found[row][:_LINKS] for row in rows.tolist()}
 
 
 def _nearest(show: ShowResult, rows: np.ndarray) -> Iterator[list[Neighbour]]:
     naming, evidence, vectors = show.naming, show.evidence, show.people.vectors
-    labels = np.where(naming.source == "correction", naming.name, naming.weak_label)
+    labels = np.where((naming.source == "correction") | (naming.weak_label == naming.name), naming.name, "")
     labels[show.not_faces] = ""
     labels = np.append(labels, naming.names[evidence.example_person])
     labelled = np.flatnonzero((labels != "") & (labels != UNKNOWN)) if len(rows) else rows

@@ -1,28 +1,38 @@
-"""Figures for characters and pairs."""
+"""The figures of docs/statistics.md, and how those of episodes add up."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
-from itertools import combinations, groupby
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
 
-import numpy as np
+from facetracks.analysis.presence_table import UNATTRIBUTED
+from facetracks.core.labels import PERSON_LABEL
+from facetracks.core.nouns import UNKNOWN
 
-from facetracks.core.labels import face_label, is_by_one_person, speaker_label
-from facetracks.core.nouns import UNKNOWN, Speech, Track
-from facetracks.core.spans import Span, joined, spans_by_name, total_seconds
-from facetracks.store.results import EpisodeResult, ShowResult
+Pair = tuple[str, str]
+Kind = Literal["character", "numbered", "unknown", "unattributed"]
+Attributes = Mapping[str, Mapping[str, str]]  # By label, then by key.
 
-Pair = tuple[str, str]  # In alphabetical order.
-_INSTANT_SECONDS = 1e-3  # Less than any frame lasts: spans that share no more than this only touch.
+_Figures = TypeVar("_Figures")
+_Key = TypeVar("_Key", str, Pair)
 
 
 @dataclass(frozen=True)
 class CharacterPresence:
-    screen_seconds: float = 0.0
-    speaking_on_screen_seconds: float = 0.0  # Of their lines, while their face is in the picture.
-    speaking_off_screen_seconds: float = 0.0
-    shots: int = 0
-    scenes: int = 0  # In which they speak or are seen; 0 where the transcript marks no scenes.
+    """None is what was not measured."""
+
+    screen_seconds: float | None = None
+    speaking_on_screen_seconds: float | None = None  # Of their lines, while their face is in the picture.
+    speaking_off_screen_seconds: float | None = None  # The rest: their face is not seen, though they may be in view.
+    shots: int | None = None
+    scenes: int | None = None  # In which they are seen or speak.
+    screen_seconds_low: float | None = None
+    screen_seconds_high: float | None = None
+    close_seconds: float | None = None
+    medium_seconds: float | None = None
+    long_seconds: float | None = None
+    speaking_seconds: float | None = None
+    listening_seconds: float | None = None  # Seen and silent, while somebody else speaks.
 
 
 @dataclass(frozen=True)
@@ -32,126 +42,94 @@ class PairPresence:
 
 
 @dataclass(frozen=True)
-class Presence:
-    """Of one episode or of several. Characters and pairs are ordered by their time on screen, longest first."""
+class Exchange:
+    """What one person does while or after another speaks."""
 
-    characters: dict[str, CharacterPresence]
-    pairs: dict[Pair, PairPresence]
-    seconds: float  # Of video that was watched.
-    shots: int
-    scenes: int
+    answers: int = 0
+    listening_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
-class ShowPresence:
-    total: Presence
-    episodes: dict[str, Presence]
+class GroupPresence:
+    """Of the people who share the value of an attribute."""
+
+    screen_seconds: float  # In which any of them is seen.
+    summed_screen_seconds: float
+    speaking_seconds: float | None
 
 
-def show_presence(show: ShowResult) -> ShowPresence:
-    episodes = {episode.name: episode_presence(episode) for episode in show.episodes}
-    return ShowPresence(_summed(list(episodes.values())), episodes)
+@dataclass
+class Presence:
+    """Of one episode or of several. People and pairs are ordered by their time on screen, longest first."""
+
+    characters: dict[str, CharacterPresence]  # Named and numbered people.
+    rest: dict[str, CharacterPresence]  # UNKNOWN faces and UNATTRIBUTED speech.
+    pairs: dict[Pair, PairPresence]  # Each in alphabetical order.
+    exchanges: dict[Pair, Exchange]  # The second is the speaker.
+    groups: dict[Pair, GroupPresence]  # By attribute and value, which is empty for those who have none.
+    seconds: float  # Of video that was watched.
+    heard_seconds: dict[Kind, float]  # Of those, the seconds in episodes where each kind's speech was measured.
+    shots: int
+    scenes: int
+
+    def __post_init__(self) -> None:
+        self.characters = _longest_first(self.characters, lambda one: (one.screen_seconds, one.speaking_seconds or 0))
+        self.pairs = _longest_first(self.pairs, lambda pair: (pair.seconds, pair.scenes))
+        order = sorted(self.groups, key=lambda key: (key[0], not key[1], -self.groups[key].screen_seconds))
+        self.groups = {key: self.groups[key] for key in order}
+
+    def exchange(self, name: str, speaker: str) -> Exchange | None:
+        """None unless the speech of both was measured."""
+        if any(self.characters[one].speaking_seconds is None for one in (name, speaker)):
+            return None
+        return self.exchanges.get((name, speaker), Exchange())
+
+    def screen_share(self, seconds: float | None) -> float | None:
+        return None if seconds is None else seconds / self.seconds
+
+    def speaking_share(self, seconds: float | None, kind: Kind = "character") -> float | None:
+        return None if seconds is None else seconds / self.heard_seconds[kind]
 
 
-def episode_presence(episode: EpisodeResult) -> Presence:
-    features = episode.features()
-    return presence(
-        episode.tracks, episode.speech, features.shot_starts, (float(features.frame_times[0]), features.end)
-    )
+def kind_of(label: str) -> Kind:
+    if label in (UNKNOWN, UNATTRIBUTED):
+        return "unknown" if label == UNKNOWN else "unattributed"
+    return "numbered" if PERSON_LABEL.fullmatch(label) else "character"
 
 
-def presence(tracks: Sequence[Track], speech: Sequence[Speech], shot_starts: np.ndarray, watched: Span) -> Presence:
-    """Lines count only as far as they fall in the `watched` part of the video."""
-    speech = [line for line in speech if line.end > watched[0] and line.start < watched[1]]
-    seen = spans_on_screen(tracks)
-    heard = _named_spans(
-        (speaker_label(line), (max(line.start, watched[0]), min(line.end, watched[1])))
-        for line in speech
-        if is_by_one_person(line)
-    )
-    scenes = _people_by_scene(speech, seen)
-    scene_counts = Counter(name for people in scenes for name in people)
-    characters = {}
-    for name in seen | heard:
-        faces, lines = seen.get(name, []), heard.get(name, [])
-        on_screen = _shared_seconds(faces, lines)
-        off_screen = max(0.0, total_seconds(lines) - on_screen)
-        shots = _shot_count(faces, shot_starts)
-        characters[name] = CharacterPresence(total_seconds(faces), on_screen, off_screen, shots, scene_counts[name])
-    together = _seconds_together(seen)
-    met = Counter(pair for people in scenes for pair in combinations(sorted(people), 2))
-    pairs = {pair: PairPresence(together.get(pair, 0.0), met[pair]) for pair in {*together, *met}}
-    return _ordered(characters, pairs, watched[1] - watched[0], len(shot_starts), len(scenes))
+def caption(label: str) -> str:
+    """What pages and drawings call a row."""
+    return {UNKNOWN: "Other faces", UNATTRIBUTED: "Unattributed speech"}.get(label, label)
 
 
-def spans_on_screen(tracks: Iterable[Track]) -> dict[str, list[Span]]:
-    """When each character is in the picture, as ordered spans that do not overlap."""
-    return _named_spans((face_label(track), (track.start, track.end)) for track in tracks)
-
-
-def _named_spans(entries: Iterable[tuple[str, Span]]) -> dict[str, list[Span]]:
-    return spans_by_name(entry for entry in entries if entry[0] not in ("", UNKNOWN))
-
-
-def _shared_seconds(spans: list[Span], others: list[Span]) -> float:
-    return max(0.0, total_seconds(spans) + total_seconds(others) - total_seconds(joined(spans + others)))
-
-
-def _shot_count(spans: list[Span], shot_starts: np.ndarray) -> int:
-    inside = np.reshape(spans, (-1, 2)) + np.array([_INSTANT_SECONDS, -_INSTANT_SECONDS])
-    return len({shot for first, last in np.searchsorted(shot_starts, inside) for shot in range(first, last + 1)})
-
-
-def _seconds_together(seen: dict[str, list[Span]]) -> dict[Pair, float]:
-    together: dict[Pair, float] = defaultdict(float)
-    present: list[tuple[float, str]] = []
-    for start, end, name in sorted((*span, name) for name, spans in seen.items() for span in spans):
-        present = [(until, other) for until, other in present if until > start + _INSTANT_SECONDS]
-        for until, other in present:
-            together[min(name, other), max(name, other)] += min(end, until) - start
-        present.append((end, name))
-    return together
-
-
-def _people_by_scene(speech: Sequence[Speech], seen: dict[str, list[Span]]) -> list[set[str]]:
-    """A scene lasts from its first line to its last: the time between two scenes is counted for neither."""
-    lines = sorted((line for line in speech if line.kind != "none"), key=lambda line: line.start)
-    if len({line.scene for line in lines}) < 2:
-        return []
-    names = np.array([name for name, spans in seen.items() for _ in spans], str)
-    starts, ends = np.reshape([span for spans in seen.values() for span in spans], (-1, 2)).T
-    people: dict[int, set[str]] = defaultdict(set)
-    for scene, group in groupby(lines, key=lambda line: line.scene):
-        run = list(group)
-        first, last = run[0].start + _INSTANT_SECONDS, max(line.end for line in run) - _INSTANT_SECONDS
-        people[scene].update(names[(starts < last) & (ends > first)].tolist())
-        people[scene].update(line.speaker for line in run if line.kind == "character" and line.speaker != UNKNOWN)
-    return list(people.values())
-
-
-def _summed(parts: Sequence[Presence]) -> Presence:
-    characters, pairs = defaultdict(list), defaultdict(list)
-    for part in parts:
-        for name, character in part.characters.items():
-            characters[name].append(astuple(character))
-        for names, pair in part.pairs.items():
-            pairs[names].append((pair.seconds, pair.scenes))
-    return _ordered(
-        {name: CharacterPresence(*map(sum, zip(*rows, strict=True))) for name, rows in characters.items()},
-        {names: PairPresence(*map(sum, zip(*rows, strict=True))) for names, rows in pairs.items()},
+def summed(parts: Sequence[Presence]) -> Presence:
+    return Presence(
+        _by_key(part.characters for part in parts),
+        _by_key(part.rest for part in parts),
+        _by_key(part.pairs for part in parts),
+        _by_key(part.exchanges for part in parts),
+        _by_key(part.groups for part in parts),
         sum(part.seconds for part in parts),
+        {kind: sum(part.heard_seconds[kind] for part in parts) for kind in parts[0].heard_seconds},
         sum(part.shots for part in parts),
         sum(part.scenes for part in parts),
     )
 
 
-def _ordered(
-    characters: dict[str, CharacterPresence], pairs: dict[Pair, PairPresence], seconds: float, shots: int, scenes: int
-) -> Presence:
-    return Presence(
-        dict(sorted(characters.items(), key=lambda entry: (-entry[1].screen_seconds, entry[0]))),
-        dict(sorted(pairs.items(), key=lambda entry: (-entry[1].seconds, -entry[1].scenes, entry[0]))),
-        seconds,
-        shots,
-        scenes,
-    )
+def _by_key(parts: Iterable[Mapping[_Key, _Figures]]) -> dict[_Key, _Figures]:
+    entries = defaultdict(list)
+    for part in parts:
+        for key, figures in part.items():
+            entries[key].append(figures)
+    columns = {key: zip(*(vars(figures).values() for figures in own), strict=True) for key, own in entries.items()}
+    return {key: type(own[0])(*map(_sum_of_measured, columns[key])) for key, own in entries.items()}
+
+
+def _sum_of_measured(values: Iterable[float | None]) -> float | None:
+    measured = [value for value in values if value is not None]
+    return sum(measured) if measured else None
+
+
+def _longest_first(entries: dict[_Key, _Figures], sizes: Callable[[_Figures], tuple]) -> dict[_Key, _Figures]:
+    """Equals stand in alphabetical order."""
+    return {key: entries[key] for key in sorted(sorted(entries), key=lambda key: sizes(entries[key]), reverse=True)}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from facetracks.analysis.presence import SCALES, Presence, presence_table
+from facetracks.analysis.presence_table import PresenceTable, presence_table
 from facetracks.store.results import ShowResult
 
 
@@ -26,7 +26,7 @@ def show_shots(show: ShowResult) -> list[Shot]:
     return [shot for episode in show.episodes for shot in shots_of(presence_table(show, episode))]
 
 
-def shots_of(presence: Presence) -> list[Shot]:
+def shots_of(presence: PresenceTable) -> list[Shot]:
     cuts, faces, lines = presence.cuts.tolist(), presence.seen, presence.heard
     shots = [
         Shot(presence.episode, number + 1, cuts[number], cuts[number + 1], thread, {}, {})
@@ -34,7 +34,7 @@ def shots_of(presence: Presence) -> list[Shot]:
     ]
     largest = (-presence.face_height).argsort(kind="stable")
     for shot, name, scale in zip(*(c[largest].tolist() for c in (faces.shot, faces.name, presence.scale)), strict=True):
-        shots[shot].seen.setdefault(name, SCALES[scale])
+        shots[shot].seen.setdefault(name, scale)
     counted_until: dict[str, float] = defaultdict(lambda: cuts[0])  # A speaker's lines may overlap.
     for shot, name, start, end in lines.rows():
         heard, until = shots[shot].heard, counted_until[name]

@@ -30,10 +30,13 @@ def export(out: Path, formats: tuple[str, ...]) -> None:
     rttm      Who speaks and who is seen, for diarisation tools
     mot       Boxes, for MOTChallenge tools
     json      Everything about each episode
-    csv       Screen time, and who appears with whom, for Gephi
+    csv       Who is seen and heard; shots, scenes, and networks for Gephi
+    svg       Timelines, bars and networks, for a paper
     crops     Faces in a folder for each character
     """
-    result = facetracks.load(out)
+    from facetracks.output.exports.sources import result_of
+
+    result = result_of(out)
     with showing_progress() as progress:
         written = [facetracks.export(result, name, progress=progress) for name in dict.fromkeys(formats)]
     finish(*written)

@@ -1,4 +1,4 @@
-"""What all plots share, and the reliability plot. Plots are PNG bytes, drawn without a window or global state."""
+"""What all plots share, and the reliability plot. Plots are drawn without a window or global state."""
 
 import io
 import os
@@ -21,6 +21,8 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "svg.fonttype": "none",  # Text stays text, for an editor to restyle.
+    "svg.hashsalt": "facetracks",  # The same figures give the same file.
 }
 
 
@@ -31,16 +33,27 @@ def keep_matplotlib_in_cache() -> None:
 
 def draw_png(draw: Callable[..., None], columns: int, *, dpi: int = 110, **shared: Any) -> bytes:
     """Calls `draw` with the axes of each panel, from the left."""
+    inches = columns * _PANEL_INCHES[0], _PANEL_INCHES[1]
+    return _drawn(draw, columns, inches, shared, dpi, format="png", metadata={"Software": None})
+
+
+def draw_svg(draw: Callable[..., None], columns: int, inches: tuple[float, float], **shared: Any) -> str:
+    return _drawn(draw, columns, inches, shared, 72, format="svg", metadata={"Date": None, "Creator": None}).decode()
+
+
+def _drawn(
+    draw: Callable[..., None], columns: int, inches: tuple[float, float], shared: Any, dpi: int, **saving: Any
+) -> bytes:
     keep_matplotlib_in_cache()
     from matplotlib import style
     from matplotlib.figure import Figure
 
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(columns * _PANEL_INCHES[0], _PANEL_INCHES[1]), dpi=dpi, layout="constrained")
+        figure = Figure(figsize=inches, dpi=dpi, layout="constrained")
         draw(*figure.subplots(1, columns, squeeze=False, **shared).ravel())
-        figure.savefig(png := io.BytesIO(), format="png", metadata={"Software": None})
-    return png.getvalue()
+        figure.savefig(file := io.BytesIO(), **saving)
+    return file.getvalue()
 
 
 def reliability_plot(bins: Sequence[ReliabilityBin], calibration_error: float) -> bytes:

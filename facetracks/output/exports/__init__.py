@@ -20,6 +20,7 @@ FORMATS = {
     "mot": "scoring_formats",
     "json": "document",
     "csv": "spreadsheets",
+    "svg": "drawings",
     "crops": "crops",
 }
 
@@ -33,7 +34,7 @@ def export(out: "Result | Path | str", format: str, *, progress: Listener = igno
     result, write = result_of(out), getattr(import_module(f"{__name__}.{FORMATS[format]}"), f"write_{format}")
     if format == "crops":
         return write(result, progress)
-    if format == "csv":
+    if format in ("csv", "svg", "json"):
         return write(result)
     written = Written()
     for episode in result.episodes:

@@ -7,21 +7,29 @@ from typing import Any
 import numpy as np
 
 from facetracks import __version__
-from facetracks.analysis.figures import episode_presence
+from facetracks.analysis.presence import ShowPresence, show_presence
+from facetracks.analysis.shots import shots_of
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Track
 from facetracks.output.exports.spelling import episode_file
 from facetracks.output.exports.written import Written
-from facetracks.store.results import EpisodeResult
+from facetracks.store.results import EpisodeResult, Result
 
-FORMAT = 2
+FORMAT = 3
 
 
-def write_json(episode: EpisodeResult, written: Written) -> None:
-    present, features = episode_presence(episode), episode.features()
-    shots = zip(
-        features.shot_starts, [*features.shot_starts[1:], features.end], features.shot_threads.tolist(), strict=True
-    )
+def write_json(result: Result) -> Written:
+    written = Written()
+    for show in result.shows:
+        presence = show_presence(show)
+        for episode in show.episodes:
+            written.write(episode_file(episode, ".json"), _document(episode, presence))
+    return written
+
+
+def _document(episode: EpisodeResult, presence: ShowPresence) -> str:
+    present, features = presence.episodes[episode.name], episode.features()
+    shots = shots_of(presence.tallies[episode.name].table)
     content = {
         "format": FORMAT,
         "facetracks": __version__,
@@ -31,12 +39,11 @@ def write_json(episode: EpisodeResult, written: Written) -> None:
         | {key: getattr(features, key) for key in ("width", "height", "fps", "duration")},
         "characters": [_rounded(name=name, **asdict(figures)) for name, figures in present.characters.items()],
         "pairs": [_rounded(names=names, **asdict(figures)) for names, figures in present.pairs.items()],
-        "shots": [_rounded(start=start, end=end, thread=thread) for start, end, thread in shots],
+        "shots": [_rounded(start=shot.start, end=shot.end, thread=shot.thread) for shot in shots],
         "speech": [_rounded(**asdict(line)) for line in episode.speech],
         "tracks": [_track(track, features) for track in episode.tracks],
     }
-    text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    written.write(episode_file(episode, ".json"), text + "\n")
+    return json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":")) + "\n"
 
 
 def _track(track: Track, features: EpisodeFeatures) -> dict[str, Any]:

@@ -19,7 +19,7 @@ def write_rttm(episode: EpisodeResult, written: Written) -> None:
     heard = [
         (line.start, line.end, label) for line in episode.speech if (label := speaker_label(line)) and line.end >= 0
     ]
-    seen = [(*span, name) for name, spans in spans_on_screen(episode.tracks).items() for span in spans]
+    seen = [(*span, name) for name, spans in spans_on_screen(episode).items() for span in spans]
     labels, recording = distinct((name for *_, name in heard + seen), _field), _field(episode.name)
     for ending, turns in ((".rttm", heard), (".faces.rttm", seen)):
         lines = (

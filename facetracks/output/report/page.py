@@ -24,6 +24,7 @@ def templates_in(folder: Path) -> Environment:
     pages.filters |= {
         "clock": clock,
         "counted": counted,
+        "share": lambda share: "<0.1%" if 0 < share < 0.001 else f"{share:.1%}",
         "speaker_label": speaker_label,
         "base64": lambda data: base64.b64encode(data).decode(),
     }
@@ -38,7 +39,7 @@ def report_html(result: Result) -> str:
         result=result,
         shows=shows,
         data=[show.data(MAX_PORTRAITS * len(show.tracks) // total) for show in shows],
-        methods=methods(result),
+        methods=methods(result, [show.presence for show in shows]),
         versions=versions(),
         settings=asdict(result.settings),
         studies=study_sections(result, templates),

@@ -2,16 +2,19 @@
 
 import base64
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from itertools import permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from facetracks.analysis.explanations import explain
-from facetracks.analysis.figures import CharacterPresence, Presence, show_presence
+from facetracks.analysis.figures import PairPresence, Presence, caption, kind_of
+from facetracks.analysis.presence import show_presence, unused_attributes
 from facetracks.analysis.questions import Question, questions
-from facetracks.core.labels import face_label, is_by_one_person, speaker_label
-from facetracks.core.nouns import UNKNOWN
+from facetracks.analysis.tally import ANSWER_SECONDS, Tally
+from facetracks.core.labels import face_label
+from facetracks.core.nouns import UNKNOWN, clock
 from facetracks.core.spans import spans_by_name
 from facetracks.evidence.table import TURN
 from facetracks.output.report.show_data import show_data
@@ -20,70 +23,92 @@ from facetracks.store.results import EpisodeResult, ShowResult
 _FACES_IN_ROW = 6
 _PICTURED_PEOPLE = 100  # Past these, a row of the cast's table shows one face.
 _QUESTIONS = 18
-_MATRIX_NAMES = 14
 _ENOUGH_LABELS = 3  # With fewer, one wrong label can decide a character's face.
 _TURN_COST = 0.5  # Higher prefers frontal portraits to sharp ones.
 _PAUSE_SECONDS = 0.5  # The timeline draws speech through pauses shorter than this.
 
 
-@dataclass(frozen=True)
-class Character:
-    name: str
-    presence: CharacterPresence
-    tracks: int
-    labelled: int  # Tracks that speech or the user gave this name.
-    faces: list[int]
+class Matrix(NamedTuple):
+    title: str
+    holds_times: bool
+    names: list[str]
+    rows: list[list[float | None]]
+    is_measured: bool
 
 
 class Sections:
     """What the template of a show reads. A face is given as a row of the show's evidence."""
 
-    label = staticmethod(face_label)
+    label, kind, caption = staticmethod(face_label), staticmethod(kind_of), staticmethod(caption)
+    answer_seconds = ANSWER_SECONDS
 
     def __init__(self, show: ShowResult) -> None:
-        self.show = show
-        self.tracks = show.tracks
+        self.show, self.tracks, self.presence = show, show.tracks, show_presence(show)
         self._portraits = dict(entry for episode in show.episodes for entry in _portraits(episode))
-        self.presence: Presence = show_presence(show).total
-        named = defaultdict(list)
+        rows = defaultdict(list)
         for row, track in self.tracks.items():
-            named[face_label(track)].append(row)
+            rows[face_label(track)].append(row)
+        people = list(self.presence.total.characters)
+        self.faces = {
+            name: self._clearest(rows[name])[: 1 if rank > _PICTURED_PEOPLE else None]
+            for rank, name in enumerate([UNKNOWN, *people])
+            if name in rows
+        }
+        self.named = [name for name in people if name in rows and kind_of(name) == "character"]
+        self.unnamed = [name for name in people if name in rows and kind_of(name) == "numbered"]
+        self.unseen = [name for name in people if name not in rows]
         self.unknown_tracks = sum(track.name == UNKNOWN for track in self.tracks.values())
-        self.unnamed = {face_label(track) for track in self.tracks.values() if track.cluster}
         labelled = Counter(track.name for track in self.tracks.values() if track.source in ("speech", "correction"))
-        everybody = [
-            Character(
-                name,
-                presence,
-                len(named[name]),
-                labelled[name],
-                self._clearest(named[name])[: 1 if rank >= _PICTURED_PEOPLE else None],
-            )
-            for rank, (name, presence) in enumerate(self.presence.characters.items())
-        ]
-        self.cast = [character for character in everybody if character.tracks]
-        self.unseen = [character for character in everybody if not character.tracks]
         examples = set(show.naming.names[show.evidence.example_person].tolist())
         examples |= {show.shown[one.name] for one in show.called if one.accepted}
-        self.thin = [
-            one for one in self.cast if one.labelled < _ENOUGH_LABELS and one.name not in examples | self.unnamed
-        ]
+        self.thin = {
+            name: labelled[name] for name in self.named if labelled[name] < _ENOUGH_LABELS and name not in examples
+        }
         self.questions: list[Question] = questions(show)[:_QUESTIONS]
+        self.notes = [*show.notes, *unused_attributes(show)]
 
-    def matrix(self, measure: str) -> tuple[list[str], list[list[float]]]:
-        """The main characters, and the "seconds" or "scenes" that each two share."""
-        names = [character.name for character in self.cast[:_MATRIX_NAMES]]
-        pairs = self.presence.pairs
-        return names, [[getattr(pairs.get((min(a, b), max(a, b))), measure, 0) for b in names] for a in names]
+    @staticmethod
+    def speech_notes(part: Presence) -> list[str]:
+        """Where figures of speech cover less than those of faces beside them."""
+        heard = part.heard_seconds
+        if not heard["character"]:
+            return ["Who speaks was not measured."]
+        kinds = {"character": "Who speaks", "numbered": "The speech of numbered people", "unattributed": "Speech"}
+        spans = {seconds: kinds[kind] for kind, seconds in reversed(heard.items()) if 0 < seconds < part.seconds}
+        return [
+            f"{what} was measured in only {clock(seconds)} of {clock(part.seconds)}; its shares are of that time."
+            for seconds, what in reversed(spans.items())
+        ]
+
+    @staticmethod
+    def matrices(part: Presence, most_people: int) -> list[Matrix]:
+        """Among those who are seen most. Each leaves out the people who have no entry in it."""
+
+        def matrix(title: str, find: Callable[[str, str], object], figure: str) -> Matrix:
+            people = list(part.characters)[:most_people]
+            cells = {pair: getattr(find(*pair), figure, None) for pair in permutations(people, 2)}
+            names = [name for name in people if any(value for pair, value in cells.items() if name in pair)]
+            rows = [[cells.get((name, other)) for other in names] for name in names]
+            return Matrix(title, "seconds" in figure, names, rows, any(value is not None for value in cells.values()))
+
+        def pair(a: str, b: str) -> PairPresence:
+            return part.pairs.get((min(a, b), max(a, b)), PairPresence())
+
+        return [
+            matrix("Time in the same frame", pair, "seconds"),
+            matrix("Scenes shared", pair, "scenes"),
+            matrix("Row answers column", part.exchange, "answers"),
+            matrix("Row is seen while column speaks", part.exchange, "listening_seconds"),
+        ]
 
     def data(self, portraits: int) -> dict[str, Any]:
         """For the page's script, with at most so many portraits beyond those that the page itself shows."""
         content = show_data(self.show)
         for entry, episode in zip(content["episodes"], self.show.episodes, strict=True):
-            entry["speech"] = _speech(episode)
+            entry |= _timeline(self.presence.tallies[episode.name])
         rows = list(self.tracks)
         why = dict(zip(rows, explain(self.show, rows), strict=True))
-        shown = [row for character in self.cast for row in character.faces]
+        shown = [row for own in self.faces.values() for row in own]
         shown += [question.row for question in self.questions]
         cited = Counter(neighbour.row for explanation in why.values() for neighbour in explanation.nearest)
         others = sorted(rows, key=lambda row: -self.tracks[row].seconds - cited[row])[:portraits]
@@ -106,7 +131,7 @@ def _portraits(episode: EpisodeResult) -> list[tuple[int, bytes]]:
     return [(track.row, features.portrait(track.index)) for track in episode.tracks]
 
 
-def _speech(episode: EpisodeResult) -> list[tuple[str, list[tuple[float, float]]]]:
-    lines = (line for line in episode.speech if is_by_one_person(line))
-    spans = ((speaker_label(line), (round(line.start, 1), round(line.end, 1))) for line in lines)
-    return list(spans_by_name(spans, _PAUSE_SECONDS).items())
+def _timeline(tally: Tally) -> dict[str, Any]:
+    spans = ((name, (round(start, 1), round(end, 1))) for _, name, start, end in tally.table.heard.rows())
+    speech = list(spans_by_name(spans, _PAUSE_SECONDS).items())
+    return {"speech": speech, "scenes": tally.scenes.edges[1:-1].round(2).tolist()}

@@ -3,18 +3,17 @@
 from typing import Any
 
 from facetracks.analysis.presence import people_by_screen_time
-from facetracks.core.nouns import UNKNOWN
 from facetracks.store.results import EpisodeResult, ShowResult
 
 
 def show_data(show: ShowResult) -> dict[str, Any]:
-    cast = [name for name in show.screen_time() if name != UNKNOWN]
+    people, names = people_by_screen_time(show.tracks.values()), {track.name for track in show.tracks.values()}
     guesses = list(zip(show.naming.guess.tolist(), show.naming.likeliest_probability.round(3).tolist(), strict=True))
     episodes = [_episode(episode, guesses) for episode in show.episodes]
     return {
         "name": show.name,
-        "cast": cast,
-        "people": people_by_screen_time(show.tracks.values()),
+        "cast": [name for name in people if name in names],
+        "people": people,
         "episodes": episodes,
     }
 

@@ -40,5 +40,5 @@ def awkward(demo_run, tmp_path_factory):
     """The demo, with names that some format would take for syntax."""
     out = shutil.copytree(demo_run, tmp_path_factory.mktemp("awkward") / "out")
     result = store(out, [{"kind": "merge", "old_name": old, "name": new} for old, new in AWKWARD.items()])
-    assert set(result.screen_time()) == {*AWKWARD.values(), "unknown"}
+    assert {track.name for track in result.tracks} == {*AWKWARD.values(), "unknown"}
     return result

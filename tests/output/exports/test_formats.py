@@ -4,6 +4,7 @@ import csv
 import html
 import json
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import motmetrics
 import networkx
@@ -60,11 +61,6 @@ def test_dialogue_cannot_become_a_cue_or_a_tag(awkward):
     assert not any(mark in pysrt.open(srt)[0].text for mark in ("<i", "</", "{\\", "\\N", "-->"))
 
 
-def with_the_extra(result):
-    """The demo's only unknown face recurs."""
-    return {name.replace("unknown", "Person 1"): seconds for name, seconds in result.screen_time().items()}
-
-
 def test_a_speaker_with_no_name_is_numbered(awkward):
     result = spoken(awkward, [Speech(1, 2, "", "Hello", "none", cluster=1), Speech(3, 4, "", "Who?", "none")])
     assert [cue.voice for cue in webvtt.read(facetracks.export(result, "vtt").paths[0])] == ["Person 1", None]
@@ -77,7 +73,7 @@ def test_rttm_has_who_speaks_and_who_is_seen(awkward):
     heard, seen = (load_rttm(path)[episode.name.replace(" ", "_")] for path in facetracks.export(awkward, "rttm").paths)
     turns = [(round(span.start, 3), round(span.end, 3), name) for span, _, name in heard.itertracks(yield_label=True)]
     assert turns == [(round(s.start, 3), round(s.end, 3), s.speaker.replace(" ", "_")) for s in episode.speech]
-    screen_time = {name.replace(" ", "_"): time for name, time in with_the_extra(episode).items()}
+    screen_time = {name.replace(" ", "_"): time for name, time in episode.screen_time().items()}
     assert dict(seen.chart()) == pytest.approx(screen_time, abs=0.01)
 
 
@@ -105,19 +101,19 @@ def test_mot_holds_the_boxes_of_faces_csv(correct):
 def test_json_holds_everything(awkward):
     episode = awkward.episodes[0]
     content = json.loads(facetracks.export(awkward, "json").paths[0].read_bytes())
-    assert (content["format"], content["episode"]) == (2, episode.name)
+    assert (content["format"], content["episode"]) == (3, episode.name)
     faces = [
         (time, t["track"], *box, t["name"], t["confidence"]) for t in content["tracks"] for time, *box in t["boxes"]
     ]
     assert sorted(faces) == sorted(face._replace(time=round(face.time, 3)) for face in episode.faces())
     assert [line["speaker"] for line in content["speech"]] == [line.speaker for line in episode.speech]
     assert sum(shot["end"] - shot["start"] for shot in content["shots"]) == pytest.approx(content["video"]["duration"])
-    assert {entry["name"] for entry in content["characters"]} == set(with_the_extra(episode))
+    assert {entry["name"] for entry in content["characters"]} == set(episode.screen_time())
 
 
 def test_csv_has_screen_time_and_a_network(awkward):
-    times, frames, _ = facetracks.export(awkward, "csv").paths
-    expected = {as_cell(name): seconds for name, seconds in with_the_extra(awkward).items()}
+    times, frames, *_ = facetracks.export(awkward, "csv").paths
+    expected = {as_cell(name): seconds for name, seconds in awkward.screen_time().items()}
     assert "'=1+1" in expected
     assert dict(pandas.read_csv(times).set_index("name").screen_seconds) == pytest.approx(expected, abs=1e-3)
 
@@ -140,12 +136,20 @@ def test_scenes_make_a_network_and_shows_keep_their_own_nodes(awkward):
     assert written.warnings == []
 
 
+def test_drawings_keep_names_as_text_and_do_not_change(awkward):
+    written = facetracks.export(awkward, "svg").paths
+    for path in written:
+        assert {text.text for text in ElementTree.parse(path).findall(".//{*}text")} >= set(awkward.screen_time())
+    before = [path.read_bytes() for path in written]
+    assert [path.read_bytes() for path in facetracks.export(awkward, "svg").paths] == before
+
+
 def test_the_command_prints_what_it_wrote(out):
     before = set(out.rglob("*"))
     done = CliRunner().invoke(main, ["export", str(out), *(f"--format={name.upper()}" for name in FORMATS)])
     assert done.exit_code == 0, done.output
     new = {path for path in set(out.rglob("*")) - before if ".facetracks" not in path.parts and path.suffix != ".jpg"}
-    assert sorted(done.stdout.splitlines()) == sorted(map(str, new - {out / "crops"}))
+    assert sorted(done.stdout.splitlines()) == sorted(map(str, new - {out / "crops", out / "figures"}))
 
 
 def test_bad_requests_get_one_line(out, tmp_path):

@@ -4,7 +4,9 @@
 const UNKNOWN = "unknown";
 const PALETTE = ["#3b74d9", "#e0702b", "#2a9d74", "#c2519b", "#8a63d2", "#c79a12",
   "#2aa3bd", "#d14b4b", "#7a9a2e", "#9a6b4a", "#5d6fa8", "#d98089"];
-const LINK_REASONS = { thread: "same place", face: "same face", attire: "clothes and place" };
+const LINK_REASONS = { thread: "same place", face: "same face", attire: "clothes", together: "seen at once", split: "your split", given: "your link" };
+const TERMS = { vector: "the face", hints: "whose line it seems to speak", context: "who speaks nearby", links: "linked tracks", prior: "how likely each is beforehand" };
+const TELLING = 0.5; // Log-odds. A smaller term is drawn, but not put into words.
 
 function el(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");
@@ -69,7 +71,7 @@ const label = (track) => (track.cluster ? personLabel(track.cluster) : track.nam
 const whereabouts = (track) => `${track.episode.name} at ${clock(track.start)}`;
 
 function whoPanel(show, track) {
-  const sure = track.source === "correction" ? "Your answer"
+  const sure = track.source === "correction" ? "Your answer" : track.cluster ? "Recurs, and has no name yet"
     : `${percent(track.confidence)} ${track.name === UNKNOWN ? "likely to be outside the cast" : "sure"}`;
   return el("div.who", {}, show.face(track), el("div", {},
     el("h3", {}, show.dot(track.cluster ? label(track) : track.name), label(track)),
@@ -77,20 +79,35 @@ function whoPanel(show, track) {
     el("p.soft.small", {}, `${whereabouts(track)} · ${(track.end - track.start).toFixed(1)}\u00a0s · track\u00a0${track.id}`)));
 }
 
-function verdict(track) {
-  const runnerUp = track.chance >= 0.05 ? ` The likeliest character is ${track.guess}, at ${percent(track.chance)}.` : "";
-  return {
-    correction: "A correction says so, and nothing overrules it.",
-    speech: `The dialogue points to ${track.name}, and the other evidence agrees.`,
-    face: `This face, or one linked to it, looks like the faces that carry the name ${track.name}.`,
-    context: "The face alone does not decide. The name comes from linked tracks and from who speaks about then.",
-    stranger: `This face matches no character well enough, and is taken for somebody else.${runnerUp}`,
-    doubt: `Probably one of the cast, but too doubtful to name.${runnerUp}`,
-  }[track.source];
+/** What naming decided, and the terms of the model that decided it. */
+function reckoning(show, track, contest, apart) {
+  if (track.source === "correction") return el("p", {}, "A correction says so, and nothing overrules it.");
+  if (!contest) return el("p", {}, "There was no recurring face to compare it with.");
+  const [first, second, ownership, logOdds] = contest;
+  const side = (name) => (name === UNKNOWN ? "somebody outside the cast" : name || "a recurring face with no name");
+  const rival = first === second ? "another such face" : side(second);
+  const terms = Object.entries(logOdds).sort((a, b) => b[1] - a[1]), largest = Math.max(4, ...terms.map(([, value]) => Math.abs(value)));
+  const listed = (holds) => new Intl.ListFormat("en-GB").format(terms.filter(([, value]) => holds(value)).map(([term]) => TERMS[term] ?? term));
+  const [pro, contra] = [listed((value) => value >= TELLING), listed((value) => value <= -TELLING)];
+  const isNamed = first !== UNKNOWN && (first === track.name || first === track.guess), isUnknown = track.name === UNKNOWN;
+  const isTaken = isNamed && isUnknown && apart.some(([row]) => show.tracks.get(row)?.name === first);
+  return [
+    el("p", {}, [
+      `The likeliest is ${side(first)}, ahead of ${rival}.`,
+      pro ? `For that: ${pro}.` : "Nothing says so clearly.", contra && `Against: ${contra}.`,
+      isNamed && ownership < 0.95 && `That such faces are ${first} at all is only ${percent(ownership)} sure.`,
+      isTaken && `A face that cannot be the same person has the name ${first}.`,
+      isUnknown && track.chance >= 0.05 && `At ${percent(track.chance)}, the name ${track.guess} is too doubtful to give.`,
+    ].filter(Boolean).join(" ")),
+    terms.length && [el("h4", {}, "What each term of the model adds, in log-odds"),
+      el("div.terms", {}, terms.map(([term, value]) => [
+        el("span", {}, TERMS[term] ?? term),
+        el("span.rail", {}, el(value > 0 ? "i.for" : "i.against", { style: { width: `${50 * Math.abs(value) / largest}%` } })),
+        el("b", {}, `${value > 0 ? "+" : "−"}${Math.abs(value).toFixed(1)}`)]))]];
 }
 
 /** `open` is called with any other track that the user clicks. */
-function whyPanel(show, track, [line, nearest, apart, together, heard], open) {
+function whyPanel(show, track, [line, nearest, apart, together, heard, contest], open) {
   const face = (row, note, title) => {
     const other = show.tracks.get(row);
     return other && show.face(other, { onclick: () => open(other), title: title ?? label(other), note });
@@ -99,7 +116,7 @@ function whyPanel(show, track, [line, nearest, apart, together, heard], open) {
   const example = (name, note) => el("span.face", {}, el("span.blank", {}, "example face"), el("b", {}, name), el("small", {}, note));
   const [start, speaker, text, confidence, during] = line ?? [];
   return el("div.why", {},
-    el("p", {}, verdict(track)),
+    reckoning(show, track, contest, apart),
     line && [
       el("h4", {}, during ? "The line that it seems to speak" : "A line spoken from the same place", speaker !== track.name && " (overruled)"),
       el("blockquote", { style: { "--colour": show.colour(speaker) } }, `“${text}”`,
@@ -110,6 +127,7 @@ function whyPanel(show, track, [line, nearest, apart, together, heard], open) {
     })),
     group("Linked as the same person", together.filter(([, , firm]) => firm).map(([row, why]) => face(row, LINK_REASONS[why]))),
     group("Perhaps the same person", together.filter(([, , firm]) => !firm).map(([row, why]) => face(row, LINK_REASONS[why]))),
-    group("Cannot be the same person", apart.map((row) => face(row))),
-    heard.length && [el("h4", {}, "Speaking about then"), el("p", {}, heard.join(", "))]);
+    group("Cannot be the same person", apart.map(([row, why]) => face(row, LINK_REASONS[why]))),
+    heard.length && [el("h4", {}, "Speaking about then"), el("p", {}, heard.map(([name, offset]) => (
+      `${name || "An unknown speaker"} (${offset ? `${Math.abs(offset)}\u00a0s ${offset < 0 ? "before" : "after"}` : "during it"})`)).join(", "))]);
 }
