@@ -1,7 +1,7 @@
 """Choose among an episode's subtitles and transcripts. Only here are files opened, and only if there is a choice."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -14,7 +14,7 @@ from facetracks.core.errors import InputError
 from facetracks.core.languages import language_code
 from facetracks.files.containers import open_container
 from facetracks.library.kinds import BITMAP_SUFFIXES, NO_VIDEO_SUFFIX, reading_effort
-from facetracks.library.pairing import Companion, Pairing
+from facetracks.library.pairing import Companion, Pairing, sections_of
 from facetracks.library.places import FoundVideo
 from facetracks.library.tags import Tags, read_tags
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
@@ -59,14 +59,14 @@ class Choice:
 def file_options(files: list[Companion], video: FoundVideo, choice: Choice) -> list[Option]:
     """The files that hold all the dialogue as text, the surest first."""
     indexed = {file.path.with_suffix("") for file in files if file.path.suffix.casefold() == ".idx"}
-    options = []
-    for file in sorted(files, key=lambda file: (file.section_of(video) is not None, file.link)):
+    options, sections = [], sections_of(files, video)
+    for file in sorted(files, key=lambda file: (sections[file] is not None, file.link)):
         option, suffix = Option(file.path, file.tags, file.link.describe()), file.path.suffix.casefold()
         if suffix in BITMAP_SUFFIXES or (suffix == ".sub" and file.path.with_suffix("") in indexed):
             choice.rejected.append((option, BITMAP_ADVICE))
         elif file.tags.is_partial:
             choice.rejected.append((option, PARTIAL))
-        elif (file.section_of(video) or (0, 0)) > (0, 1):
+        elif sections[file] not in (None, (0, 0)):
             choice.rejected.append((option, f"subtitles of only a later part of {video.path.name}; join the parts"))
         else:
             options.append(option)
@@ -109,15 +109,15 @@ def choose(video: FoundVideo, files: list[Companion] | Option, transcripts: list
     if len(options) <= 1 and len(choice.transcripts) == sum(map(len, sections)):
         return choice
 
-    read = [texts for section in sections if options and (texts := _read(section))]
+    read = _read(file for section in sections for file in section) if options else {}
     for place, (option, subtitles) in enumerate(_full_subtitles(options, choice, prefer_sdh=not read)):
         if place == 0:
             choice.subtitles = option
         if not read:
             break
-        shares = [{file: matched_share(subtitles, text) for file, text in texts.items()} for texts in read]
-        if (share := min(1, sum(max(section.values()) for section in shares))) >= FITTING_SHARE:
-            best = [max(section, key=section.__getitem__) for section in shares]
+        shares = {file: matched_share(subtitles, transcript) for file, transcript in read.items()}
+        best = [max(section, key=lambda file: shares.get(file, -1)) for section in sections]
+        if (share := min(1, sum(shares.get(file, 0) for file in best))) >= FITTING_SHARE:
             return replace(choice, subtitles=option, transcripts=best, share=share)
     return choice
 
@@ -125,8 +125,9 @@ def choose(video: FoundVideo, files: list[Companion] | Option, transcripts: list
 def _by_section(transcripts: list[Companion], video: FoundVideo) -> list[list[Companion]]:
     """The transcripts of the whole video, or failing those, of each of its episodes or parts. The best come first."""
     sections = defaultdict(list)
-    for file in sorted(transcripts, key=lambda file: (reading_effort(file.path.suffix.casefold()), file.link)):
-        sections[file.section_of(video)].append(file)
+    ranked = sorted(transcripts, key=lambda file: (reading_effort(file.path.suffix.casefold()), file.link))
+    for file, section in sections_of(ranked, video).items():
+        sections[section].append(file)
     return [sections[None]] if None in sections else [sections[key] for key in sorted(filter(None, sections))]
 
 
@@ -160,7 +161,7 @@ def _full_subtitles(options: list[Option], choice: Choice, *, prefer_sdh: bool) 
                 yield option, subtitles
 
 
-def _read(files: list[Companion]) -> dict[Companion, Transcript]:
+def _read(files: Iterable[Companion]) -> dict[Companion, Transcript]:
     read = {}
     for file in files:
         with suppress(InputError):  # If it is chosen anyway, the alignment stage reports the error.

@@ -43,15 +43,23 @@ class Companion:
     episodes: tuple[float, ...] = ()  # What its name says that it covers.
     part: int | None = None
 
-    def section_of(self, video: FoundVideo) -> tuple[int, int] | None:
-        """If it covers only some of the video: which of the video's episodes it begins with, from 0, and its part."""
-        is_some_episodes = self.link == Pairing.NUMBER and len(self.episodes) < len(video.numbering.episodes)
-        is_one_part = self.part is not None and video.numbering.part is None and self.link > Pairing.NAME
-        if not (is_some_episodes or is_one_part):
+
+def sections_of(files: list[Companion], video: FoundVideo) -> dict[Companion, tuple[int, int] | None]:
+    """Where each file begins: at which of the video's episodes and at which part, from 0. None if it covers it all.
+
+    `The Storm Part 2` is a part only beside a first part. Alone, it is a title.
+    """
+    own = video.numbering.episodes
+    is_split = video.numbering.part is None and {file.part for file in files if file.part} > {1}
+
+    def section(file: Companion) -> tuple[int, int] | None:
+        part = file.part if is_split and file.link > Pairing.NAME else None
+        if not part and not (file.link == Pairing.NUMBER and len(file.episodes) < len(own)):
             return None
-        named = {number % 100 for number in self.episodes}  # 103 may be 1x03.
-        places = (place for place, number in enumerate(video.numbering.episodes) if number % 100 in named)
-        return next(places, 0), self.part or 0
+        named = {number % 100 for number in file.episodes}  # 103 may be 1x03.
+        return next((place for place, number in enumerate(own) if number % 100 in named), 0), (part or 1) - 1
+
+    return {file: section(file) for file in files}
 
 
 class VideoIndex:
@@ -137,9 +145,12 @@ class VideoIndex:
             for title_key in (numbering.title.key, None):  # The first spares a search of every show in the folder.
                 found = (video for number in numbers for video in self._find(scope, Pairing.NUMBER, number, title_key))
                 yield Pairing.NUMBER, list({video.path: video for video in found}.values()), None
-        for title in filter(None, (read_title(bare), title_of_all_parts(bare))):
+        if title := read_title(bare):
             namesakes = self._find(scope, Pairing.TITLE, title.words)
             yield Pairing.TITLE, [v for v in namesakes if v.is_episode or _is_called(v, title)], None
+        if numbering.part and (title := title_of_all_parts(bare)):
+            namesakes = self._find(scope, Pairing.TITLE, title.words)
+            yield Pairing.TITLE, [v for v in namesakes if v.numbering.part and _is_called(v, title)], None
         near = self._videos.get((scope, Pairing.ALONE), [])
         if near and all(video.identity == near[0].identity and _may_belong(path, bare, video, scope) for video in near):
             yield Pairing.ALONE, near, None

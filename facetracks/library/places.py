@@ -172,7 +172,8 @@ def _in_show(video: FoundVideo, with_numbered_folders: set[Path]) -> FoundVideo:
     if video.season_folder or title.is_same(read_title(folder.name)):
         return video
     number = _number_of(folder)
-    home = next((outer for outer in _upwards(folder.parent) if title.is_same(read_title(outer.name))), None)
+    titles = {outer: read_title(outer.name) for outer in _upwards(folder.parent)}
+    home = next((outer for outer, its in titles.items() if title.key == its.key and title.is_same(its)), None)
     is_one_of_several = folder.parent in with_numbered_folders and number is not None
     is_only_a_number = bool(_SHORT.fullmatch(folder.name)) or folder.name == str(season)
     if not home and season in (None, number) and ((is_one_of_several and season is not None) or is_only_a_number):

@@ -49,12 +49,15 @@ class Listing:
                         self._add(path)
                     elif _is_video_or_subtitles(entry.name):
                         self.skipped.append((path, "a hidden file"))
-                elif is_hidden:
-                    self._pass_over(path, "a hidden or system folder")
-                elif entry.name.casefold() == "cast":
+                    continue
+                is_cast = entry.name.casefold() == "cast"
+                if is_cast:
                     self.cast_photos[folder] = path
-                    self._pass_over(path, "only the photos in a cast folder are used")
-                elif folder != top or enter(path):
+                if folder == top and not enter(path):
+                    continue
+                if is_hidden or is_cast:
+                    self._pass_over(path, "only its photos are used" if is_cast else "a hidden or system folder")
+                else:
                     (linked if entry.is_symlink() else plain).append(path)
 
     def _entries(self, folder: Path, *, is_top: bool) -> list[os.DirEntry[str]]:

@@ -78,6 +78,7 @@ def has_year(text: str) -> bool:
     return bool(_QUALIFIER.search(text))
 
 
+@lru_cache(maxsize=4096)
 def read_title(name: str) -> Title:
     return title_of(spaced(name))
 

@@ -315,6 +315,7 @@ def texts_by_video(root):
         {"Q S01E01E02": ["1x01-02.txt"], "Q S01E03": ["1x03-04.txt"], "Q S01E04": ["1x03-04.txt"]},
         {"Q - 01-02": ["Episode 1.txt", "Episode 2.txt"], "Q - OVA 1": ["S00E01.txt"]},
         {"Q S01E01": ["1x01 part 1.txt", "1x01 part 2.txt"], "Q S01E02 - Ebb Part 2": ["1x02 Ebb Part 2.txt"]},
+        {"Q S01E02": ["1x02 Ebb Part 2.srt"], "Reef Part Two (2024)": ["Reef.Part.Two.2024.720p.srt"], "Reef": []},
         {"Q S01E01a": ["1x01.txt"], "Q S01E01b": ["1x01.txt"]},
         {"Q - 12": ["Episode 12.txt"], "Q - 12.5": ["Episode 12.5.txt"]},
         {"Reef cd1": ["cd1.srt", "script.txt"], "Reef cd2": ["cd2.srt", "script.txt"]},
