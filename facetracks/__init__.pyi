@@ -13,6 +13,7 @@ from .output.editing.finding import find as find
 from .output.evaluation import evaluate as evaluate
 from .output.exports import export as export
 from .output.exports.elan_import import import_elan as import_elan
+from .output.exports.spreadsheets import table as table
 from .output.render.rendering import render as render
 from .output.study.saving import study_constraints as study_constraints
 from .pipeline import drop_episodes as drop_episodes

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from facetracks.analysis.presence import SCALES, presence_table
+from facetracks.analysis.presence_table import SCALES, presence_table
 from facetracks.analysis.queries import Query, Typed, episodes_meant, listed, people_meant
 from facetracks.analysis.shots import Shot, shots_of
 from facetracks.core.errors import FacetracksError, InputError
@@ -82,13 +83,18 @@ def find(
         raise FacetracksError(f"scale must be one of {', '.join(SCALES)}, not {min(wrong)!r}")
     result = result_of(out)
     episodes = episodes_meant(episode, [part.name for part in result.episodes])
-    tables = [(part, shots_of(presence_table(show, part))) for show in result.shows for part in show.episodes]
+    with ThreadPoolExecutor(2) as threads:  # Opening the videos takes as long as making the tables.
+        opened = {part.name: threads.submit(_own_timecodes, part) for part in result.episodes if part.name in episodes}
+        tables = [(part, shots_of(presence_table(show, part))) for show in result.shows for part in show.episodes]
     query, warnings = _query([shot for _, shots in tables for shot in shots], with_, without, speaking, scales)
 
-    sources, unread = [], list[Path]()
+    sources, unread = [], []
     for number, (part, shots) in enumerate(tables, 1):
         if part.name in episodes and (fitting := list(filter(query.fits, shots))):
-            sources.append(Source(part, number, _timecodes(part, unread), (shots[0].start, shots[-1].end), fitting))
+            if (timecodes := opened[part.name].result()) is None:
+                timecodes = Timecodes.at(part.record.video_info.fps)
+                unread.append(part.episode.video)
+            sources.append(Source(part, number, timecodes, (shots[0].start, shots[-1].end), fitting))
     if unread:
         more = f" and {len(unread) - 1} more" * (len(unread) > 1)
         warnings.append(f"Timecodes count from 00:00:00:00 where the video cannot be read: {unread[0]}{more}")
@@ -107,9 +113,8 @@ def _query(
     return query, warnings + [f"No line is given to {name}" for name in query.heard if name not in heard]
 
 
-def _timecodes(episode: EpisodeResult, unread: list[Path]) -> Timecodes:
+def _own_timecodes(episode: EpisodeResult) -> Timecodes | None:
     try:
         return Timecodes.of_video(episode.episode.video, episode.record.video_info.fps)
     except InputError:
-        unread.append(episode.episode.video)
-        return Timecodes.at(episode.record.video_info.fps)
+        return None

@@ -1,8 +1,9 @@
 """Join clips of several episodes into one video, at one size and one steady frame rate."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from facetracks.output.exports.sources import watched_video
 from facetracks.output.exports.written import Written
 from facetracks.output.render.movie import Movie, MovieFormat, writing_movie
 from facetracks.output.render.soundtrack import Soundtrack
+from facetracks.store.record import VideoInfo
 from facetracks.store.results import EpisodeResult
 from facetracks.vision.video import Video
 
@@ -40,7 +42,7 @@ def write_supercut(
         return
     total = sum(clip.end - clip.start for _, clips in usable for clip in clips)
     with_sound = any(source.episode.record.video_info.sound_stream is not None for source, _ in usable)
-    with writing_movie(path, MovieFormat.of(_commonest_kind(usable)), with_sound=with_sound) as movie:
+    with writing_movie(path, _format(usable), with_sound=with_sound) as movie:
         for source, clips in usable:
             for start, end, clip in _append_clips(movie, source, clips, written.problems):
                 rows.append((f"{start:.3f}", f"{end:.3f}", *clip.cells(), str(source.episode.episode.video)))
@@ -53,15 +55,17 @@ def write_supercut(
     written.write(listing, table_text(header, rows))
 
 
-def _commonest_kind(usable: Sequence[tuple[Source, list[FoundShot]]]) -> Path:
-    """A video of the size and rate that most of the seconds have."""
-    seconds: dict[tuple[int, int, float], float] = defaultdict(float)
-    videos = {}
-    for source, clips in usable:
-        info = source.episode.record.video_info
-        seconds[kind := (info.width, info.height, info.fps)] += sum(clip.end - clip.start for clip in clips)
-        videos[kind] = source.episode.episode.video
-    return videos[max(seconds, key=seconds.__getitem__)]
+def _format(usable: Sequence[tuple[Source, list[FoundShot]]]) -> MovieFormat:
+    """The size that most of the seconds have, and the rate that most have."""
+
+    def commonest(kind: Callable[[VideoInfo], object]) -> MovieFormat:
+        seconds, videos = defaultdict[object, float](float), {}
+        for source, clips in usable:
+            seconds[key := kind(source.episode.record.video_info)] += sum(clip.end - clip.start for clip in clips)
+            videos[key] = source.episode.episode.video
+        return MovieFormat.of(videos[max(seconds, key=seconds.__getitem__)])
+
+    return replace(commonest(lambda info: (info.width, info.height)), rate=commonest(lambda info: info.fps).rate)
 
 
 def _append_clips(

@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +11,8 @@ import av
 from facetracks.files.containers import open_container
 from facetracks.files.programmes import main_picture
 
-_RATES = (*map(Fraction, (24, 25, 30, 48, 50, 60)), *(Fraction(1000 * rate, 1001) for rate in (24, 30, 48, 60)))
-_DROP_FRAME_RATES = Fraction(30_000, 1001), Fraction(60_000, 1001)
+_RATES = (24.0, 25.0, 30.0, 48.0, 50.0, 60.0, *(1000 * rate / 1001 for rate in (24, 30, 48, 60)))
+_DROP_FRAME_RATES = 30_000 / 1001, 60_000 / 1001
 _TIMECODE = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)([:;.])(\d\d)")
 
 
@@ -21,7 +20,7 @@ _TIMECODE = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)([:;.])(\d\d)")
 class Timecodes:
     """Frames are numbered from 00:00:00:00."""
 
-    rate: Fraction
+    rate: float
     drop_frame: bool
     first_frame: int = 0
     first_frame_time: float = 0.0  # On the player's clock, on which the sound may start earlier.

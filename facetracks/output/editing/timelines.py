@@ -27,7 +27,7 @@ def write_otio(path: Path, sources: Sequence[Source], handle_seconds: float, wri
     for source in sources:
         is_silent = source.episode.record.video_info.sound_stream is None
         for shot in source.clips(handle_seconds):
-            picture.append(clip := _clip(source, shot, float(source.timecodes.rate)))
+            picture.append(clip := _clip(source, shot, source.timecodes.rate))
             sound.append(otio.schema.Gap(duration=clip.duration()) if is_silent else clip.clone())
     start = otio.opentime.RationalTime(0, picture[0].duration().rate)
     timeline = otio.schema.Timeline(path.stem, [picture, sound], start)
@@ -43,7 +43,7 @@ def write_edl(path: Path, sources: Sequence[Source], handle_seconds: float, writ
     lists = {}
     for kind, clips in kinds.items():
         for part, first in enumerate(range(0, len(clips), MAX_EDL_EVENTS), 1):
-            name = path.stem + f".{float(kind.rate):.5g}{'df' * kind.drop_frame}" * (len(kinds) > 1)
+            name = path.stem + f".{kind.rate:.5g}{'df' * kind.drop_frame}" * (len(kinds) > 1)
             name += f".{part}" * (len(clips) > MAX_EDL_EVENTS)
             lists[path.with_stem(name)] = _edl(name, clips[first : first + MAX_EDL_EVENTS], kind)
     for target in lists:
@@ -57,7 +57,7 @@ def write_edl(path: Path, sources: Sequence[Source], handle_seconds: float, writ
 
 def _counting_rate(kind: Timecodes) -> float:
     """The adapter drops numbers at every rate that allows it. At the whole rate it counts the same frames without."""
-    return float(kind.rate if kind.drop_frame else round(kind.rate))
+    return kind.rate if kind.drop_frame else round(kind.rate)
 
 
 def _edl(title: str, clips: list[otio.schema.Clip], kind: Timecodes) -> str:

@@ -49,17 +49,14 @@ def render(
     episodes = episodes_meant(episode, [part.name for part in result.episodes])
     seen = [*people_by_screen_time(result.tracks), UNKNOWN]
     characters, file_names = people_meant(character, seen, "character on screen"), distinct(seen, file_name)
-    vision, times = result.settings.vision, ""
-    span = start or vision.start or 0.0, end or vision.end or math.inf
-    if start is not None or end is not None:
-        times = f".{span[0]:g}-{'end' if end is None else f'{end:g}'}"
+    times = "" if start is None and end is None else f".{start or 0:g}-{'end' if end is None else f'{end:g}'}"
     endings = {name: f".named.{file_names[name]}{times}.mp4" for name in characters} or {"": f".named{times}.mp4"}
 
     absent = list(endings)
     for show in result.shows:
         cast = people_by_screen_time(show.tracks.values())
         for part, (name, ending) in product(show.episodes, endings.items()):
-            if part.name not in episodes or not (spans := _spans(part, name, *span)):
+            if part.name not in episodes or not (spans := _spans(part, name, start, end)):
                 continue
             absent = [other for other in absent if other != name]
             target, total = written.target(episode_file(part, ending)), sum(last - first for first, last in spans)
@@ -79,23 +76,24 @@ def render(
             except InputError as problem:
                 written.problems.append(problem)
             progress(Progress(part.name, "writing", finished=True))
-    missing = [_absence(name, *span, episodes if episode else ["any episode"]) for name in absent]
+    missing = [_absence(name, start or 0, end, episodes if episode else ["any episode"]) for name in absent]
     if len(absent) == len(endings):
         raise FacetracksError("\n".join(missing))
     written.warnings.extend([*missing, *lettering.warnings()])
     return written
 
 
-def _absence(character: str, start: float, end: float, episodes: Sequence[str]) -> str:
+def _absence(character: str, start: float, end: float | None, episodes: Sequence[str]) -> str:
     what = f"{character} is not on screen" if character else "There is no video"
-    return f"{what} from {clock(start)} {'on' if math.isinf(end) else f'to {clock(end)}'} in {' or '.join(episodes)}"
+    return f"{what} from {clock(start)} {'on' if end is None else f'to {clock(end)}'} in {' or '.join(episodes)}"
 
 
 def _tell(progress: Listener, episode: EpisodeResult, total: float, seconds: float) -> None:
     progress(Progress(episode.name, "writing", seconds, total))
 
 
-def _spans(episode: EpisodeResult, character: str, start: float, end: float) -> list[Span]:
+def _spans(episode: EpisodeResult, character: str, start: float | None, end: float | None) -> list[Span]:
+    start, end = start or episode.record.vision.start or 0.0, end or episode.record.vision.end or math.inf
     if not character:
         return [(start, end)] if start < min(end, episode.record.video_info.duration or math.inf) else []
     seen = joined(

@@ -40,8 +40,8 @@ def mixed(season, tmp_path_factory):
     return Supercut(facetracks.find(season, with_="Cleo").save(tmp_path_factory.mktemp("cut") / "cleo.mp4"))
 
 
-def test_the_commonest_kind_of_video_sets_one_size_and_a_steady_rate(mixed):
-    assert mixed.rate == Fraction(24_000, 1001)
+def test_the_commonest_size_and_rate_hold_throughout(mixed):
+    assert mixed.rate == Fraction(30_000, 1001)
     assert mixed.times == [number / mixed.rate for number in range(len(mixed.times))]
     assert [number for clip in mixed.clips for number in mixed.frames(clip)] == list(range(len(mixed.times)))
     assert len(mixed.sound) / RATE == pytest.approx(float(len(mixed.times) / mixed.rate), abs=1024 / RATE)
@@ -59,10 +59,10 @@ def test_no_frame_of_another_shot_gets_in_and_at_the_same_rate_none_is_lost(mixe
         assert set(episodes) == {NUMBERS[clip["episode"]]}
         assert set(frames) <= set(own)
         assert (frames[0], frames[-1]) == pytest.approx((own[0], own[-1]), abs=1)
-        assert clip["episode"] != "film" or list(frames) == list(own)
+        assert "drop" not in clip["episode"] or list(frames) == list(own)
 
 
-@pytest.mark.parametrize("episode", ["broadcast"])
+@pytest.mark.parametrize("episode", ["film", "drop", "broadcast"])
 def test_handles_are_whole_frames_and_the_sound_swells_with_its_frame(season, shot_frames, tmp_path, episode):
     found = facetracks.find(season, with_="Cleo", episode=episode)
     cut = Supercut(found.save(tmp_path / "cleo.mp4", handles=0.2))

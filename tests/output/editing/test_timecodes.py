@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -39,7 +37,7 @@ def test_the_files_own_timecode_sets_the_start_and_the_way_of_counting(stated, a
 
 @pytest.mark.parametrize(
     ("fps", "rate"),
-    [(23.98, Fraction(24000, 1001)), (24, 24), (12.5, 25), (15, 30), (100, 50), (29.8, Fraction(30000, 1001)), (1, 24)],
+    [(23.98, 24000 / 1001), (24, 24), (12.5, 25), (15, 30), (100, 50), (29.8, 30000 / 1001), (1, 24)],
 )
 def test_odd_rates_are_counted_at_a_standard_one(fps, rate):
     assert Timecodes.at(fps).rate == rate
