@@ -5,6 +5,7 @@ from .core.nouns import Episode as Episode
 from .core.nouns import Speech as Speech
 from .core.nouns import Track as Track
 from .core.settings import Settings as Settings
+from .execution.experiments import Experiment as Experiment
 from .execution.naming import load as load
 from .library import find_episodes as find_episodes
 from .naming.dialogue import name_speakers as name_speakers

@@ -11,9 +11,12 @@ from facetracks.execution.alignment import align_texts
 from facetracks.execution.context import RunContext
 from facetracks.execution.examples import example_faces, store_cast
 from facetracks.execution.extraction import extract_tracks
+from facetracks.execution.finding_links import links_by_show
 from facetracks.execution.growth import grow
 from facetracks.execution.naming import name_run
+from facetracks.execution.own_descriptors import Describe, FaceNetwork
 from facetracks.execution.voices import hear_voices
+from facetracks.files.links import read_links
 from facetracks.library import Library, find_episodes
 from facetracks.output.result_files import write_run
 from facetracks.store.cast import Cast
@@ -35,6 +38,8 @@ def identify(
     for_cast: bool = False,
     subtitles: Path | str | None = None,
     transcript: Path | str | None = None,
+    links: Path | str | None = None,
+    face_network: Path | str | Describe | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Listener = ignore,
@@ -46,22 +51,29 @@ def identify(
     is finished. If no video can be processed, FacetracksError is raised.
 
     `for_cast` describes voices even if every line has a speaker, so that `save_cast` can hold them. `on_found` is
-    told what was paired and what was skipped, before any work begins.
+    told what was paired and what was skipped, before any work begins. docs/experiments.md describes `links` and
+    `face_network`.
     """
     context = RunContext(store := Store(out), settings or Settings(), models, jobs, scheduler, progress)
     library = find_episodes(path, subtitles=_path(subtitles), transcript=_path(transcript))
     on_found(library)
     casts = {str(cast): Cast.read(cast)} if cast else {}
+    link_rows = read_links(Path(links)) if links else []
+    network = None if face_network is None else FaceNetwork.of(face_network, context.cores)
     _check_inputs(Path(path), library, casts.values(), context)
     with store.exclusive():
         held = RunRecord.held_in(store)
-        growth = grow(held, extract_tracks(library.episodes, context), context)
-        cast_keys = {file: store_cast(given, store) for file, given in casts.items()}
+        growth = grow(held, extract_tracks(library.episodes, context, network), context)
+        cast_keys = {file: store_cast(casts[file], store) for file in casts}
         saved = {name: cast_keys or growth.inherited(name).saved_casts for name in growth.shows}
         examples = {name: example_faces(show, saved[name], context) for name, show in growth.shows.items()}
         run = align_texts(growth.shows, examples, context)
         run = hear_voices(run, context, for_cast=for_cast)
-        run.shows.update({name: replace(show, saved_casts=saved[name]) for name, show in run.shows.items()})
+        records = run.episodes + [record for record in growth.unchanged if record.episode.show in run.shows]
+        linked = links_by_show(Path(links), link_rows, records, store) if links else {}
+        for name, show in run.shows.items():
+            given = linked.get(name, ()) if links else growth.inherited(name).links
+            run.shows[name] = replace(show, saved_casts=saved[name], links=given)
         result = name_run(store, whole := growth.whole(run), progress)
         write_run(whole, held, result, store, progress)
     return replace(result, problems=growth.own(run.problems, library.episodes), latest=tuple(growth.shows))
@@ -95,7 +107,7 @@ def _check_inputs(path: Path, library: Library, casts: Iterable[Cast], context: 
     if any(out.resolve() == episode.video.parent.resolve() for episode in library.episodes):
         raise InputError(out, "holds the videos; choose another folder for the results")
     for kind in (cast.kind for cast in casts):
-        if kind != context.settings.vision.front_end and not kind.startswith("own"):
+        if kind in ("neural", "classic") and kind != context.settings.vision.front_end:
             raise FacetracksError(f"The cast was learnt with the {kind} front end; use `--front-end {kind}`")
     Corrections(out).read()
     context.problems.extend(library.problems)

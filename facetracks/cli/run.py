@@ -28,6 +28,8 @@ from facetracks.core.errors import FacetracksError
 @click.option("--end", type=Time(), help="Stop here in each video.")
 @click.option("--cast", metavar="FILE", type=PATH, help="Also name faces from a cast that --save-cast wrote.")
 @click.option("--save-cast", metavar="FILE", type=PATH, help="Save the learnt cast, to name other videos with.")
+@click.option("--links", metavar="FILE", type=PATH, help="Your own must-links and cannot-links, as CSV.")
+@click.option("--face-network", metavar="FILE", type=PATH, help="Describe the faces with this ONNX network.")
 @click.option("--jobs", type=click.IntRange(1), help="Use at most this many cores [all].")
 @click.option("--scheduler", metavar="ADDRESS", help="Decode the videos on this Dask cluster.")
 @click.option("--dry-run", is_flag=True, help="Only print what would be paired with what, and why.")

@@ -36,13 +36,18 @@ class Episode:
         return (self.transcript, *self.later_transcripts) if self.transcript else ()
 
     @property
+    def descriptors(self) -> Path | None:
+        """The user's own, with a row for each of their boxes."""
+        return path if self.boxes and (path := self.boxes.with_suffix(".npy")).exists() else None
+
+    @property
     def has_video(self) -> bool:
         """Without one, the file of the user's boxes stands in its place."""
         return self.video != self.boxes
 
     @property
     def files(self) -> list[Path]:
-        given = self.video, self.subtitles, *self.transcripts, self.boxes, self.cast_list
+        given = self.video, self.subtitles, *self.transcripts, self.boxes, self.descriptors, self.cast_list
         return [path for path in given if path]
 
 

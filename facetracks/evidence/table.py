@@ -147,7 +147,7 @@ class Lines(_Table):
 class Evidence:
     """Tracks are numbered by their row in `tracks` and `faces`, and lines by theirs in `lines`."""
 
-    kind: str  # Of the descriptors: "neural", "classic", or "own" and their length.
+    kind: str  # Of the descriptors: "neural", "classic", or the user's "own 128" or "network ...".
     names: np.ndarray  # Of the people who speak or have example faces, sorted.
     tracks: Tracks
     faces: Embedding

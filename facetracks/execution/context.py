@@ -34,9 +34,13 @@ class RunContext:
         if path and path not in self.cast_lists:
             self.cast_lists[path] = read_cast_list(path)
 
+    @property
+    def cores(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(self.max_cores or cores, cores)
+
     def job_config(self) -> JobConfig:
         """For a worker that has all the run's cores. Downloads the networks if they are missing."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         needed = networks_for(self.settings.vision)
         models = find_networks(needed, self.models, self.progress) if needed else None
-        return JobConfig(self.store.out, self.settings.vision, models, min(self.max_cores or cores, cores))
+        return JobConfig(self.store.out, self.settings.vision, models, self.cores)

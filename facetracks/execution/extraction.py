@@ -13,6 +13,12 @@ from facetracks.core.progress import Progress
 from facetracks.execution.cluster import map_on_cluster
 from facetracks.execution.context import RunContext, Show
 from facetracks.execution.jobs import extract_episode, stored_video_info
+from facetracks.execution.own_descriptors import (
+    FaceNetwork,
+    check_own_descriptors,
+    from_boxes_alone,
+    with_own_descriptors,
+)
 from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
 from facetracks.store.record import VideoInfo
 
@@ -21,21 +27,32 @@ _Outcomes = dict[Episode, VideoInfo | InputError | None]
 _CORES_PER_VIDEO = 2  # Decoding and the networks each keep about one core busy.
 
 
-def extract_tracks(episodes: list[Episode], context: RunContext) -> Show:
+def extract_tracks(episodes: list[Episode], context: RunContext, network: FaceNetwork | None = None) -> Show:
     """The episodes that could be read. Raises FacetracksError if there is none."""
-    stored = partial(stored_video_info, settings=context.settings.vision, store=context.store)
-    outcomes = {episode: result_or_problem(partial(stored, episode), episode.video) for episode in episodes}
+    outcomes = {one: result_or_problem(partial(_without_decoding, one, context), one.video) for one in episodes}
     if waiting := [episode for episode in episodes if outcomes[episode] is None]:
         log.info("Decoding %d of %d episodes", len(waiting), len(episodes))
         with closing((_on_cluster if context.scheduler else _locally)(waiting, context)) as finished:
             for episode, future in finished:
                 outcomes[episode] = result_or_problem(future.result, episode.video)
                 context.progress(Progress(episode.name, "watching", finished=True))
+    for episode, info in outcomes.items():
+        if isinstance(info, VideoInfo):
+            described = partial(with_own_descriptors, episode, info, network, context)
+            outcomes[episode] = result_or_problem(described, episode.video)
     outcomes, problems = _without_copies(outcomes, context), context.problems
     problems.extend(outcome for outcome in outcomes.values() if isinstance(outcome, InputError))
     if not (found := [(episode, info) for episode, info in outcomes.items() if isinstance(info, VideoInfo)]):
         raise problems[0] if len(problems) == 1 else FacetracksError("\n".join(map(str, problems)))
     return found
+
+
+def _without_decoding(episode: Episode, context: RunContext) -> VideoInfo | None:
+    if not episode.has_video:
+        return from_boxes_alone(episode, context)
+    if not (info := stored_video_info(episode, context.settings.vision, context.store)):
+        check_own_descriptors(episode)
+    return info
 
 
 def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:

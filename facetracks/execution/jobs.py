@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,8 +38,7 @@ def watcher_for(config: JobConfig) -> "Watcher":
 
 
 def _input_digests(episode: Episode, digest: Callable[[Path], str | None]) -> list[str | None]:
-    own = [episode.boxes, episode.boxes.with_suffix(".npy")] if episode.boxes else []
-    return [digest(episode.video), *(digest(path) for path in own if path.exists())]
+    return [digest(path) for path in (episode.video, episode.boxes) if path]
 
 
 def stored_video_info(episode: Episode, settings: VisionSettings, store: Store) -> VideoInfo | None:
@@ -68,7 +67,6 @@ def extract_episode(episode: Episode, config: JobConfig, progress: Listener) -> 
     features = store.remember(
         key, EpisodeFeatures, lambda: watcher_for(config).watch(episode.video, stream, episode.boxes, report)
     )
-    facts = {fact.name: getattr(features, fact.name) for fact in fields(VideoInfo) if hasattr(features, fact.name)}
-    video_info = VideoInfo(key, str(inputs[0]), sound_stream=stream, **facts)
+    video_info = VideoInfo.of(features, key, str(inputs[0]), stream)
     store.save_json(stage_key("video_info", config.settings, inputs, episode.language), video_info)
     return video_info

@@ -92,7 +92,7 @@ def _ways_to_name(episodes: list[Episode], show: str, fellows: list[Episode]) ->
     beside = {fellow.video.parent: PurePosixPath(fellow.name).parent for fellow in fellows}
     yield [str(beside.get(one.video.parent, PurePosixPath(one.name).parent) / _stem(one)) for one in episodes]
     if fellows:
-        yield [str(PurePosixPath(one.video.parent.name, _stem(one))) for one in episodes]
+        yield [str(PurePosixPath(one.video.parent.name.rstrip(". "), _stem(one))) for one in episodes]
     for number in count(1):
         yield [f"{show.strip('. ') or 'show'}{f' ({number})' * (number > 1)}/{one.name}" for one in episodes]
 

@@ -5,10 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from facetracks.core.errors import InputError
 from facetracks.files.tables import Table, numbered, read_table
 
 MAX_SECONDS = 7 * 86400.0
 MAX_PIXELS = 1e6
+MAX_DESCRIPTOR_LENGTH = 4096
+TRUST = 0.9  # Stands for a detector's score.
 _SYNONYMS = {
     "time": ("time_s", "seconds", "timestamp"),
     "track": ("track_id",),
@@ -32,6 +35,11 @@ class Boxes:
     ids: list[str]  # As written.
     thread: np.ndarray  # Tracks that hold one place in a repeated camera set-up share a number; -1 for none.
 
+    def rows_by_track(self) -> list[np.ndarray]:
+        """Each in order of time."""
+        order = np.lexsort((self.time, self.track))
+        return np.split(order, np.flatnonzero(np.diff(self.track[order])) + 1)
+
 
 def read_boxes(path: Path | str) -> Boxes:
     table = read_table(path, ("time", "track", "x", "y", "w", "h"), ("lip_motion", "thread"), synonyms=_SYNONYMS)
@@ -45,6 +53,39 @@ def read_boxes(path: Path | str) -> Boxes:
     table.refuse(box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
     table.refuse(np.abs(box).max(axis=1) > MAX_PIXELS, f"the box is over the limit of {MAX_PIXELS:,.0f} pixels")
     return Boxes(time, track, box, lip_motion, ids, _threads(table, track, len(ids)))
+
+
+def read_own_tracks(path: Path) -> Boxes:
+    """Boxes that take the place of detection."""
+    boxes = read_boxes(path)
+    if not len(boxes.time):
+        raise InputError(path, "holds no boxes; remove it to have faces detected")
+    if boxes.box[:, 2:].max() <= 1:
+        raise InputError(path, "no box is larger than 1 pixel; give pixels, not shares of the picture")
+    return boxes
+
+
+def read_descriptors(path: Path, box_count: int) -> np.ndarray:
+    try:
+        descriptors = np.lib.format.open_memmap(path, "r")
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(path, f"not an array of numbers saved by numpy.save ({error})") from error
+    if fault := fault_of_descriptors(descriptors, box_count, "boxes"):
+        raise InputError(path, fault)
+    return descriptors
+
+
+def fault_of_descriptors(descriptors: np.ndarray, count: int, items: str) -> str:
+    """Empty if the array describes `count` items."""
+    if descriptors.ndim != 2 or len(descriptors) != count:
+        return f"the array has the shape {descriptors.shape}, and needs a row for each of {count} {items}"
+    if not 2 <= descriptors.shape[1] <= MAX_DESCRIPTOR_LENGTH:
+        return f"descriptors have {descriptors.shape[1]} numbers; 2 to {MAX_DESCRIPTOR_LENGTH} work"
+    if descriptors.dtype.kind not in "fiu" or not np.isfinite(descriptors).all():
+        return "the array holds values that are not finite numbers"
+    if not (filled := descriptors.any(axis=1)).all():
+        return f"row {filled.argmin()} (from 0) is all zeros, which describes no face"
+    return ""
 
 
 def _threads(table: Table, track: np.ndarray, track_count: int) -> np.ndarray:

@@ -20,7 +20,7 @@ _NOT_A_CAST = "is not a cast file; `facetracks run --save-cast FILE` writes one"
 
 @dataclass(frozen=True)
 class Cast:
-    kind: str  # Of the descriptors.
+    kind: str  # Of the descriptors: a front end, or the user's own, and then it ends in their length.
     # A row for each example face.
     name: np.ndarray
     descriptor: np.ndarray
@@ -60,7 +60,7 @@ class Cast:
             return False
         (count, length), lines = self.descriptor.shape, len(self.voice_name)
         return (
-            (self.kind == f"own {length}" or _DESCRIPTOR_LENGTHS.get(self.kind) == length)
+            (_DESCRIPTOR_LENGTHS.get(self.kind) == length or self.kind.endswith(f" {length}"))
             and (self.name.shape, self.traits.shape) == ((count,), (count, 4))
             and bool(np.isfinite(self.descriptor).all() and np.isfinite(self.traits).all())
             and (self.voice.shape, self.voice_seconds.shape) == ((lines, VOICE_LENGTH), (lines,))

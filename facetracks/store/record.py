@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,11 @@ class VideoInfo:
     descriptor_kind: str
     sound_stream: int | None
     arithmetic: str = ""
+
+    @classmethod
+    def of(cls, features: EpisodeFeatures, key: str, digest: str, sound_stream: int | None) -> "VideoInfo":
+        facts = {fact.name: getattr(features, fact.name) for fact in fields(cls) if hasattr(features, fact.name)}
+        return cls(key, digest, sound_stream=sound_stream, **facts)
 
     def features(self, store: Store) -> EpisodeFeatures:
         return store.required(store.load(self.features_key, EpisodeFeatures))

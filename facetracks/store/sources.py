@@ -18,6 +18,8 @@ STAGES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "digest": (("store/stages.py",), ()),
     "features": (("vision/watch.py",), _VISION),
     "video_info": (("execution/jobs.py",), _VISION),
+    "described": (("execution/own_descriptors.py",), ()),
+    "aligned_faces": (("vision/aligned_faces.py",), _VISION),
     "words": (("sound/recognition.py",), ("av", "ctranslate2", "openvino")),
     "photos": (("execution/examples.py",), (*_VISION, "pillow")),
     "examples": (("execution/examples.py",), ()),

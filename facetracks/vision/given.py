@@ -7,35 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from facetracks.core.arrays import interpolate, unit
+from facetracks.core.arrays import interpolate
 from facetracks.core.errors import InputError
-from facetracks.files.boxes import Boxes, read_boxes
+from facetracks.files.boxes import TRUST, Boxes, read_own_tracks
 from facetracks.vision.faces import Face
 from facetracks.vision.joining import RawTrack
 from facetracks.vision.picture import Picture
 from facetracks.vision.tracklet import Tools, Tracklet
 
-MAX_DESCRIPTOR_LENGTH = 4096
-_TRUST = 0.9  # Stands for a detector's score.
 _SLACK_SECONDS = 0.015  # The user's times are rounded.
 _BETWEEN_FRAMES_SECONDS = 0.1  # A track too short to meet a frame takes the nearest one within this.
 _MAX_STEP_SECONDS = 2.0  # Boxes further apart are separate sightings, not a sparse track.
-
-
-def _read_descriptors(path: Path, row_count: int) -> np.ndarray:
-    try:
-        descriptors = np.lib.format.open_memmap(path, "r")
-    except (OSError, ValueError, EOFError) as error:
-        raise InputError(path, f"not an array of numbers saved by numpy.save ({error})") from error
-    if descriptors.ndim != 2 or len(descriptors) != row_count:
-        raise InputError(path, f"has the shape {descriptors.shape}, and needs a row for each of {row_count} boxes")
-    if not 2 <= descriptors.shape[1] <= MAX_DESCRIPTOR_LENGTH:
-        raise InputError(path, f"descriptors have {descriptors.shape[1]} numbers; 2 to {MAX_DESCRIPTOR_LENGTH} work")
-    if descriptors.dtype.kind not in "fiu" or not np.isfinite(descriptors).all():
-        raise InputError(path, "holds values that are not finite numbers")
-    if not (filled := descriptors.any(axis=1)).all():
-        raise InputError(path, f"row {filled.argmin()} (from 0) is all zeros; leave out boxes without a descriptor")
-    return descriptors
 
 
 @dataclass
@@ -66,7 +48,7 @@ class _Given:
             near = slice(max(place[0] - 1, 0), place[-1] + 1)
             boxes = interpolate(times[seen], self.times[near], self.boxes[near])
             surest = int(distance[seen].round(2).argmin())
-            self.tracklet.sight(pictures[seen[surest]], Face.from_box(boxes[surest], _TRUST))
+            self.tracklet.sight(pictures[seen[surest]], Face.from_box(boxes[surest], TRUST))
             self.tracklet.follow([pictures[index] for index in seen], boxes)
 
 
@@ -74,17 +56,9 @@ class GivenTracker:
     def __init__(self, tools: Tools, path: Path) -> None:
         self._tools = tools
         self._path = path
-        self._boxes = boxes = read_boxes(path)
-        if not len(boxes.time):
-            raise InputError(path, "holds no boxes; remove it to have faces detected")
-        if boxes.box[:, 2:].max() <= 1:
-            raise InputError(path, "no box is larger than 1 pixel; give pixels, not shares of the picture")
-        own = path.with_suffix(".npy")
-        self._descriptors = _read_descriptors(own, len(boxes.time)) if own.exists() else None
-        self.descriptor_kind = "" if self._descriptors is None else f"own {self._descriptors.shape[1]}"
-        order = np.lexsort((boxes.time, boxes.track))
-        tracks = np.split(order, np.flatnonzero(np.diff(boxes.track[order])) + 1)
-        self._coming = deque(sorted(tracks, key=lambda rows: boxes.time[rows[0]]))
+        self._boxes = boxes = read_own_tracks(path)
+        self.descriptor_kind = ""
+        self._coming = deque(sorted(boxes.rows_by_track(), key=lambda rows: boxes.time[rows[0]]))
         self._live: list[_Given] = []
         self._finished: list[_Given] = []
         self._any_seen = False
@@ -125,15 +99,10 @@ class GivenTracker:
 
     def _raw_track(self, given: _Given) -> RawTrack:
         label = self._boxes.ids[self._boxes.track[given.rows[0]]]
-        track = replace(
+        return replace(
             RawTrack.of(given.tracklet),
             times=given.times,
             boxes=given.boxes,
             label=label,
             max_gap_seconds=given.max_gap_seconds,
         )
-        if self._descriptors is not None:
-            parts = np.array_split(given.rows, min(len(track.views), len(given.rows)))
-            means = [unit(self._descriptors[part].astype(float)).mean(axis=0) for part in parts]
-            track.views = [replace(view, descriptor=mean) for view, mean in zip(track.views, means, strict=False)]
-        return track

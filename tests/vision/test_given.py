@@ -8,6 +8,8 @@ import pytest
 from facetracks.core.arrays import unit
 from facetracks.core.errors import InputError
 from facetracks.demo import SETTINGS
+from facetracks.files.boxes import read_boxes, read_descriptors
+from facetracks.vision.own_tracks import with_descriptors
 from facetracks.vision.watch import Watcher
 from tests.videos import Recipe, face_box, steady, write_video
 
@@ -24,7 +26,11 @@ def watch(video, tmp_path):
         (tmp_path / "a.boxes.csv").write_text("\n".join(lines))
         if descriptors is not None:
             np.save(tmp_path / "a.boxes.npy", descriptors)
-        return Watcher(replace(SETTINGS.vision, **part), None).watch(video, None, tmp_path / "a.boxes.csv")
+            descriptors = read_descriptors(tmp_path / "a.boxes.npy", len(rows))
+        features = Watcher(replace(SETTINGS.vision, **part), None).watch(video, None, tmp_path / "a.boxes.csv")
+        if descriptors is None:
+            return features
+        return with_descriptors(features, read_boxes(tmp_path / "a.boxes.csv"), descriptors)
 
     return watch
 

@@ -19,9 +19,7 @@ from facetracks.core.errors import InputError
 from facetracks.core.labels import face_label
 from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.core.progress import Listener, Progress
-from facetracks.core.spans import joined
 from facetracks.files.atomic import remove, remove_empty_folders, write_bytes
-from facetracks.files.containers import clock_may_jump, open_container
 from facetracks.files.tables import table_text
 from facetracks.output.exports.sources import watched_video
 from facetracks.output.exports.spelling import distinct, file_name, folded
@@ -29,15 +27,13 @@ from facetracks.output.exports.written import Written
 from facetracks.store.results import EpisodeResult, Result
 from facetracks.store.stages import fingerprint
 from facetracks.vision.picture import Picture
-from facetracks.vision.video import Video
+from facetracks.vision.revisiting import pictures_at
 from facetracks.vision.views import portrait_region
 
 FORMAT = 1
 PIXELS = 224  # What most image networks take.
 CROPS_PER_TRACK = 3  # Higher: a larger set, of more near copies.
 _JPEG_QUALITY = 95
-_SEEK_SECONDS = 10.0  # Across a shorter gap, decoding on is quicker than starting again at a key frame.
-_SAME_FRAME_SECONDS = 1e-3
 _INDEX = "index.csv"
 _COLUMNS = ("file", "name", "episode", "track", "time", "x", "y", "w", "h", "confidence", "source")
 _CROP_NAME = re.compile(r"(?P<head>.*_(?P<shows>[0-9a-f]{10})[0-9a-f]{4})(?P<checksum>[0-9a-f]{6})\.jpg")
@@ -135,7 +131,7 @@ def _pictures(
         return
     try:
         start = float(episode.features().frame_times[0])
-        for time, picture in _frames(watched_video(episode), sorted(wanted), start):
+        for time, picture in pictures_at(watched_video(episode), sorted(wanted), start):
             progress(Progress(episode.name, "writing", time, episode.record.video_info.duration))
             yield from ((crop, _cut(picture, crop.box)) for crop in wanted.pop(time))
         if wanted:
@@ -143,18 +139,6 @@ def _pictures(
     except InputError as problem:
         written.problems.append(problem)
     progress(Progress(episode.name, "writing", finished=True))
-
-
-def _frames(path: Path, times: list[float], start: float) -> Iterator[tuple[float, Picture]]:
-    pending = times[::-1]
-    with open_container(path) as container:
-        can_seek = not clock_may_jump(container)  # Else a seek can land on another picture with the same timestamp.
-    for first, last in joined(zip(times, times, strict=True), _SEEK_SECONDS) if can_seek else [(start, times[-1])]:
-        with Video(path, threads=0) as video:
-            for time, frame in video.frames(max(0, first - _SAME_FRAME_SECONDS), last + _SAME_FRAME_SECONDS):
-                while pending and pending[-1] < time + _SAME_FRAME_SECONDS:
-                    if (wanted := pending.pop()) > time - _SAME_FRAME_SECONDS:
-                        yield wanted, Picture(frame, time, video.size, video.rotation)
 
 
 def _cut(picture: Picture, box: np.ndarray) -> bytes:

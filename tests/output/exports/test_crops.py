@@ -11,7 +11,7 @@ import facetracks
 from facetracks.cli import main
 from facetracks.core.labels import face_label
 from facetracks.files.tables import read_table
-from facetracks.output.exports.crops import _frames
+from facetracks.vision.revisiting import pictures_at
 
 
 def filed(result):
@@ -104,5 +104,5 @@ def test_a_broadcast_whose_clock_starts_again_gives_the_right_frames(tmp_path):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((32, 32, 3), grey, np.uint8), "rgb24")))
             container.mux(stream.encode(None))
     (path := tmp_path / "joined.ts").write_bytes((tmp_path / "50.ts").read_bytes() + (tmp_path / "200.ts").read_bytes())
-    greys = {time: picture.colour(2, 2).mean() for time, picture in _frames(path, [18.0, 38.0], 0.0)}
+    greys = {time: picture.colour(2, 2).mean() for time, picture in pictures_at(path, [18.0, 38.0], 0.0)}
     assert greys == pytest.approx({18.0: 50, 38.0: 200}, abs=5)
