@@ -51,11 +51,13 @@ class Experiment:
         shown = np.array([self._show.shown.get(name, name) for name in evidence.names.tolist()], str)
         self.descriptors = part.faces.vectors
         self.labels, self.context = (
-            np.rec.fromarrays([hints.item, shown[hints.person], hints.log_odds], names="track,name,log_odds")
+            np.rec.fromarrays(
+                [hints.item, shown[hints.person], hints.log_odds], formats=None, names="track,name,log_odds"
+            )
             for hints in (part.hints, part.context)
         )
         links = [*part.links.pairs.T, part.links.log_odds, _SOURCES[part.links.source]]
-        self.links = np.rec.fromarrays(links, names="a,b,log_odds,source")
+        self.links = np.rec.fromarrays(links, formats=None, names="a,b,log_odds,source")
         self.names = np.unique(naming.names[naming.names != UNKNOWN])
 
     @cached_property

@@ -107,7 +107,7 @@ def _by_network(episode: Episode, info: VideoInfo, network: FaceNetwork, context
             context.progress(Progress(episode.name, "watching", info.duration * first / len(faces), info.duration))
             parts.append(network(faces.rgb(range(len(faces))[first : first + _BATCH])))
         descriptors = np.vstack(parts) if parts else np.zeros((0, 0), np.float32)
-        key = key if network.digest else stage_key("described", key, hashlib.sha256(descriptors).hexdigest())
+        key = key if network.digest else stage_key("described", key, hashlib.sha256(descriptors.tobytes()).hexdigest())
         store.save(key, replace(info.features(store), view_descriptor=descriptors, descriptor_kind=network.kind))
         context.progress(Progress(episode.name, "watching", finished=True))
     return replace(info, features_key=key, descriptor_kind=network.kind)
