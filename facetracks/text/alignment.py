@@ -63,7 +63,7 @@ def align(subtitles: Subtitles, transcript: Transcript | None) -> Alignment:
 
 
 def _cast(transcript: Transcript) -> set[str]:
-    return set(map(name_key, {turn.speaker for turn in transcript.turns}))
+    return set(map(name_key, {turn.speaker for turn in transcript.turns if turn.speaker}))
 
 
 def _match(subtitles: Subtitles, transcript: Transcript) -> WordMatch:
@@ -104,7 +104,7 @@ def _transcribed_voices(transcript: Transcript, match: WordMatch, tagged: list[_
     voices, scene = [], 0
     for piece, number, tag in zip(match.pieces, attribute(match), tagged, strict=True):
         key, is_person = name_key(tag.speaker), tag.kind in ("character", "voice")
-        if number is None:
+        if number is None or not match.speakers[number]:
             voice = tag if not is_person or key in cast or key in name_parts else _Voice()
         else:
             turn = transcript.turns[number]

@@ -30,7 +30,7 @@ class WordMatch:
     starts: list[int]  # The first said word of each piece, then the number of said words.
     written: list[str]
     turn_of: list[int]  # The turn of each written word.
-    speakers: list[str]  # The name key of each turn.
+    speakers: list[str]  # The name key of each turn; empty where nobody is named.
     pairs: dict[int, int]  # From the place of a said word to that of the written word it matches.
     matched: int
 
@@ -55,7 +55,11 @@ def match_texts(pieces: list[Piece], turns: list[Turn]) -> WordMatch:
     spoken = [_spoken_keys(turn, said_pairs) for turn in turns]
     written = [key for keys in spoken for key in keys]
     turn_of = [number for number, keys in enumerate(spoken) for _ in keys]
-    speakers = [name_key(turn.speaker) for turn in turns]
+    turns_of = Counter(turn.speaker for turn in turns)
+    speakers = [
+        "" if turns_of[turn.speaker] == 1 and _heads_narration(turn, keys, said_pairs) else name_key(turn.speaker)
+        for turn, keys in zip(turns, spoken, strict=True)
+    ]
     pairs, matched = match_words(said, breaks, written, turn_of, speakers)
     starts = [0, *accumulate(len(piece.keys) for piece in pieces)]
     return WordMatch(pieces, starts, written, turn_of, speakers, pairs, matched)
@@ -66,10 +70,19 @@ def _spoken_keys(turn: Turn, said_pairs: set[tuple[str, str]]) -> list[str]:
     keys = match_keys(turn.text)
     for line in turn.trailing:
         more = match_keys(line)
-        word_pairs = list(pairwise(keys[-1:] + more))
-        if 2 * sum(pair in said_pairs for pair in word_pairs) >= len(word_pairs):
+        if _is_said(keys[-1:] + more, said_pairs):
             keys += more
     return keys
+
+
+def _heads_narration(turn: Turn, spoken: list[str], said_pairs: set[tuple[str, str]]) -> bool:
+    """A header such as `Plot: ...` shows itself when the lines below it are said, and its own are not."""
+    own = match_keys(turn.text)
+    return len(spoken) > len(own) and not _is_said(own, said_pairs)
+
+
+def _is_said(keys: list[str], said_pairs: set[tuple[str, str]]) -> bool:
+    return 2 * sum(pair in said_pairs for pair in pairwise(keys)) >= len(keys) - 1
 
 
 def attribute(match: WordMatch) -> list[int | None]:

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 from facetracks.core.nouns import SpeakerKind
-from facetracks.text.words import BRACKETED, plain_words, without_brackets
+from facetracks.text.voice_marks import has_voice_note, without_voice_mark
+from facetracks.text.words import BRACKETED, UNSPACED, is_caseless, plain_words, without_brackets
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -16,7 +17,8 @@ ANYBODY = word_set(
     """man woman guy girl boy kid child baby lady gentleman person someone somebody stranger speaker voice unknown
     unidentified male female other extra passerby bystander narrator announcer radio tv television phone intercom pa
     machine recording voicemail loudspeaker hombre mujer voz homme femme voix mann frau stimme uomo homem mulher
-    мужчина женщина голос девушка парень 男 女"""
+    мужчина женщина голос девушка парень narrador narradora narrateur narratrice narratore erzähler erzählerin voce
+    рассказчик диктор прохожий"""
 )
 # A part that different people play from scene to scene, unless it is a lead's only name.
 ROLES = word_set(
@@ -36,29 +38,27 @@ _CROWDS = word_set(
     """all both everyone everybody together others crowd group gang men women people children audience chorus choir
     congregation class team ladies unison various several todos todas ambos tous alle beide tutti все оба вместе"""
 )
-_CROWD_NAMES = frozenset({"众人", "大家", "全員", "一同", "모두"})
+# Whole labels, since a name in these scripts may well end in the letter for "man".
+_EAST_ASIAN_CROWD = re.compile(
+    r"[众眾]人|大家|[两兩二三]人|合|全員|一同|みんな|.+(?:たち|達|们|們)|모두|일동|다같이|.{2,}들|(?:[^ァ-ー]+・)+[^ァ-ー]+"
+)
+_EAST_ASIAN_ANYBODY = re.compile(
+    r"""(?:.+[のい的\ ]|中年|年[轻輕])?(?:[男女](?:性|人|子|生|孩|の子|の人)?|少[年女]|子供|老人|声|通行人|路人|客|店[員员]|警[官察]
+    |医[者師生]|看護師|[护護]士|運転手|司[机機]|[记記]者|服[务務][员員]|ナレーター|ナレーション|アナウンス|語り|旁白|[画畫]外音
+    |남자?|여자?|아이|행인|손님|직원|점원|경찰|의사|간호사|기자|해설|[내나]레이[션터]|목?소리)\ ?[\dA-Z甲乙丙丁]?""",
+    re.X,
+)
 NUMBER_WORDS = word_set(
     """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty first second third fourth fifth sixth ii iii iv jr sr junior senior"""
 )
 _PLACE_WORDS = word_set("on in at from with behind over outside")
 
-_OFF_SCREEN = (
-    r"v[./ ]{0,2}o\.?|o[./ ]{0,2}[sc]\.?|voice[- ]?over|off(?:[- ]?(?:screen|camera|stage))?|narrating|narration|"
-    r"pre-?lap|filtered|thinking|internally|in (?:his|her|their) head|unseen|voix off|en off|за кадром|画外音|"
-    r"(?:over|through|via|from) (?:the )?(?:phone|radio|intercom|speakers?|p\.?a\.?|comms?|door|outside)|"
-    r"on (?:the )?(?:radio|intercom|speakers?|p\.?a\.?|tape|recording|voicemail|(?:answering )?machine)"
-)
-OFF_SCREEN_NOTE = re.compile(
-    rf"[(\[（](?:[^()\[\]]{{0,40}}[,;/] ?)?(?:{_OFF_SCREEN})(?: ?[,;/][^()\[\]]{{0,80}})?[)\]）]", re.I
-)
-# After a name, "on phone" is the far end of the call. Within a line, it is as often the near end.
-_FAR_END = r"on (?:the )?(?:phone|tv|television)"
-_OFF_SCREEN_SUFFIX = re.compile(
-    rf"(?:[\s,-]+(?:{_OFF_SCREEN}|{_FAR_END})|['’]s? voice|\s*[(\[]{_FAR_END}[)\]])$|^voice of ", re.I
-)
 _CONTINUED = re.compile(r"\s+(?:cont['’]?d|cont|continued)\.?$", re.I)
-_JOINED = re.compile(r"[/&+,、]|\s(?:and|et|und|и)\s", re.I)
+_DIRECTION_AFTER_COMMA = re.compile(r"([^,]+), ([^\W\d_][^()]*)")  # As plays write: ADA, turning to Ben.
+_JOINED = re.compile(r"[/&+,、]|\s(?:and|et|und|y|и)\s", re.I)
+_FULL_WIDTH = re.compile("[！-～]")
+_UNSPACED_GAP = re.compile(rf"(?<=^[{UNSPACED}가-힣]) (?=[{UNSPACED}가-힣]\b)")  # Short names are padded to one width.
 _NUMBERED = re.compile(r"(?:#|\bno\.)\s*\d", re.I)
 
 _NO_SPEAKER = re.compile(
@@ -66,7 +66,13 @@ _NO_SPEAKER = re.compile(
     legend|insert|cut|fade|dissolve|flashback|montage|int|ext|teaser|prologue|epilogue|notes?|n\.?b|p\.?s|disclaimer|
     story|teleplay|script|writers?|music|song|sound|sfx|credits?|cast|starring|summary|synopsis|source|transcript|
     transcriber|aired|airdate|copyright|continued|end|https?|e-?mail|posted|tags|warning|previously|
-    stage\ directions?|action|direction|scene\ (?:directions?|description)|like\ this|share\ this)[\s\d#.IVX]*$
+    stage\ directions?|action|direction|scene\ (?:directions?|description)|like\ this|share\ this|
+    characters|dramatis\ personae|genre|runtime|duration|network|rating|language|keywords|omitted|the\ end|curtain|
+    titre|lieu|décor|personnages|résumé|acte|titel|ort|zeit|datum|personen|akt|folge|título|lugar|fecha|personajes|acto|
+    название|место|время|дата|титр|надпись|серия|действие|действующие\ лица|занавес|
+    タイトル|[场場][所景]|[时時][间間]|地[点點]|(?:[出登][场場])?人物|字幕|テロップ|脚本|[编編][剧劇]|放送日|[ＳS][ＥE]|BGM|
+    제목|장소|시간|(?:등장)?\ ?인물|자막|극본|연출|방송일)[\s\d#.IVX]*$
+    |.*(?:\b(?:said|says|asked|replied|wrote|сказала?|спросила?|ответила?)|[说說问問]道?|[笑答喊叫]道)$
     |.*\b(?:by|producers?|stars?|starring|notes?|air\ ?date|credits|title\ card|help\ from|thanks\ to|cut\ to|pov|
     episode\ \#?\d+|production\ (?:code|number)|aired)$
     |(?:int|ext|cut|fade|dissolve|intercut|shot\ of|close\ (?:on|up)|angle\ on|back\ to|time\ (?:cut|lapse|shift)|
@@ -74,6 +80,7 @@ _NO_SPEAKER = re.compile(
     re.I | re.X,
 )
 MAX_NAME_WORDS = 6
+MAX_CASELESS_LETTERS = 12
 
 
 def name_key(name: str) -> str:
@@ -84,24 +91,31 @@ def name_key(name: str) -> str:
 @lru_cache(maxsize=10_000)
 def parse_speaker(label: str) -> tuple[str, SpeakerKind]:
     """Split a label such as `ADA (V.O.)` into the name and its kind."""
-    label = " ".join(label.split())
+    label = _UNSPACED_GAP.sub("", " ".join(_FULL_WIDTH.sub(lambda sign: chr(ord(sign[0]) - 0xFEE0), label).split()))
     if BRACKETED.fullmatch(label):
         label = label[1:-1]
+    label = _direction_in_brackets(label)
     name = _CONTINUED.sub("", " ".join(without_brackets(label).split())).strip(' :*_^"')
     name = re.sub(r"(?<=[^\W\d_]{4})\.$", "", name)  # A full stop, not that of "Jr." or an initial.
-    off_screen = any(pattern.search(label) for pattern in (OFF_SCREEN_NOTE, _OFF_SCREEN_SUFFIX))
-    shortened = _OFF_SCREEN_SUFFIX.sub("", name)
+    shortened = without_voice_mark(name)
     if not name_key(shortened):
         return "", "none"
     if kind := _anonymous_kind(shortened):
         return name, kind
-    return shortened, "voice" if off_screen or shortened != name else "character"
+    return shortened, "voice" if shortened != name or has_voice_note(label, name) else "character"
+
+
+def _direction_in_brackets(label: str) -> str:
+    match = _DIRECTION_AFTER_COMMA.fullmatch(label)
+    return f"{match[1]} ({match[2]})" if match and match[1].isupper() and match[2][0].islower() else label
 
 
 def _anonymous_kind(name: str) -> SpeakerKind | None:
     words = plain_words(re.sub(r"(?<=[^\W\d])\d+\b", "", name))
-    if _JOINED.search(re.sub(r", (?:jr|sr)\.?$", "", name, flags=re.I)) or name in _CROWD_NAMES:
+    if _JOINED.search(re.sub(r", (?:jr|sr)\.?$", "", name, flags=re.I)) or _EAST_ASIAN_CROWD.fullmatch(name):
         return "group"
+    if _EAST_ASIAN_ANYBODY.fullmatch(name):
+        return "generic"
     head = head_word(words)
     if head in _CROWDS or words[0] in ("all", "both") or (head.endswith("s") and head[:-1] in ANYBODY | ROLES):
         return "group"
@@ -123,11 +137,29 @@ def head_word(words: list[str]) -> str:
     return head
 
 
+@lru_cache(maxsize=10_000)
 def could_be_speaker(label: str) -> bool:
     """False for headings, credits and sentences that happen to stand where a name would."""
-    name = " ".join(without_brackets(label).split())
+    name = " ".join(without_brackets(_direction_in_brackets(label)).split())
     if not any(letter.isalpha() for letter in name) or not name[0].isalnum() or _NO_SPEAKER.match(name):
         return False
-    if re.search(r":.|[!?;=<>()\[\]{}。！？，]|[^\W\d_]{5}\. |\.\.", name):
+    if re.search(r":.|[!?;=<>()\[\]{}。！？，「」]|[^\W\d_]{5}\. |\.\.", name):
         return False
     return all(len(person.split()) <= MAX_NAME_WORDS for person in _JOINED.split(name))
+
+
+def in_capitals(name: str) -> bool:
+    """Scripts leave some letters small, as in `McCOY and ADA`."""
+    return re.sub(r"\b(?:Ma?c|(?:and|et|und|y|и)\b)", "", name).isupper()
+
+
+@lru_cache(maxsize=10_000)
+def looks_like_name(label: str) -> bool:
+    """Stricter than `could_be_speaker`, for a label that has little else to speak for it."""
+    name, kind = parse_speaker(label)
+    if not name or not could_be_speaker(label):
+        return False
+    if is_caseless(name):
+        return all(len(person.split()) <= 2 and len(person) <= MAX_CASELESS_LETTERS for person in _JOINED.split(name))
+    last = name.split()[-1]
+    return not name[0].islower() and (not last[0].islower() or kind in ("generic", "group"))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from facetracks.text.names import could_be_speaker, parse_speaker
+from facetracks.text.names import could_be_speaker, in_capitals, parse_speaker
 from facetracks.text.turns import Draft, is_scene_heading
 from facetracks.text.words import without_brackets
 
@@ -42,10 +42,9 @@ def _label(line: str, repeats: int) -> str:
         return ""
     label = line.rstrip(":^ ")
     name = without_brackets(label).strip()
-    in_capitals = re.sub(r"\b(?:Ma?c|and\b)", "", name).isupper()
     recurs = repeats >= MIN_TURNS_IN_MIXED_CASE and not name[:1].islower() and not name.endswith(".")
     is_transition = name.endswith((" TO", ","))
-    return label if (in_capitals or recurs) and not is_transition and could_be_speaker(label) else ""
+    return label if (in_capitals(name) or recurs) and not is_transition and could_be_speaker(label) else ""
 
 
 def _next_filled(lines: list[str], number: int) -> str:

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from facetracks.core.nouns import UNKNOWN, Speech
 from facetracks.text.cast_list import CastList
 from facetracks.text.names import ANYBODY, name_key
-from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, MAX_TYPO_EDITS, Speaker, same_character
+from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, MAX_TYPO_EDITS, Speaker, both_speak_much, same_character
 from facetracks.text.words import plain_words, proper_nouns
 
 MIN_LEAD_SHARE = 0.1  # A role such as "Doctor" with this share of all turns is a lead. Lower pools more extras.
@@ -147,6 +147,8 @@ def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
                 fits = {key: reason for key, reason in fits.items() if speakers[key].scenes & odd.scenes}
             if len(fits) == 1:
                 [(key, reason)] = fits.items()
+                if reason != "an abbreviation" and both_speak_much(odd, speakers[key]):
+                    continue
                 if not (fixed_in_group[odd.key] and (fixed_in_group[key] or only_typos)):
                     parents[odd.key] = (key, reason)
                     fixed_in_group[key] = fixed_in_group[key] or fixed_in_group[odd.key]

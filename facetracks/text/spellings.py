@@ -8,12 +8,14 @@ from functools import cached_property
 from rapidfuzz.distance import OSA
 
 from facetracks.text.names import ANYBODY, NUMBER_WORDS, ROLES, word_set
-from facetracks.text.words import plain_words
+from facetracks.text.words import is_caseless, plain_words
 
 MAX_SHORT_FORM_LETTERS = 4
 MAX_TYPO_SHARE = 0.25  # Of the turns of the right spelling. Higher also merges guests whose name is like a lead's.
 MAX_TYPO_EDITS = 2
 RARE_TURNS = 2
+MANY_TURNS = 8  # Two names with this many turns each are two people. Higher joins more ways to write one name.
+MIN_RIVAL_SHARE = 0.5  # So are two in one episode, if the rarer is not rare and has this share of the other's turns.
 
 _Y_ENDING = re.compile(r"(?:ie|ey)$")  # Transcribers spell by ear: Rosie, Rosey, Rosy.
 _TITLES = word_set("the dr doctor mr sir ser lord king queen captain prof professor detective agent officer")
@@ -69,6 +71,15 @@ def same_character(odd: Speaker, usual: Speaker) -> str | None:
     return None
 
 
+def both_speak_much(a: Speaker, b: Speaker) -> bool:
+    """Whether each has too many turns to be a slip for the other. An ending spelled by ear makes no second name."""
+    fewer, more = sorted((a.turns, b.turns))
+    share_an_episode = not {episode for episode, _ in a.scenes}.isdisjoint(episode for episode, _ in b.scenes)
+    if not share_an_episode:
+        return fewer >= MANY_TURNS and _Y_ENDING.sub("y", a.key) != _Y_ENDING.sub("y", b.key)
+    return fewer >= MANY_TURNS or (fewer > RARE_TURNS and fewer >= MIN_RIVAL_SHARE * more)
+
+
 def shortens(short: str, full: str) -> bool:
     """`mrgt` and `marg` both shorten `margot`."""
     letters = iter(full)
@@ -82,6 +93,8 @@ def _numbers(words: list[str]) -> list[str]:
 def _is_typo(odd: Speaker, usual: Speaker) -> bool:
     if odd.turns == 1 and usual.key in (odd.key + "os", odd.key + "vo") and odd.scenes & usual.scenes:
         return True  # A stray space made the end of the name read as an off-screen mark.
+    if is_caseless(odd.written):  # Names in these scripts are short, and many are one stroke apart.
+        return False
     if len(odd.words) != len(usual.words) or odd.is_said or (odd.turns > usual.turns and not usual.fixed_name):
         return False
     differing = [(a, b) for a, b in zip(odd.words, usual.words, strict=True) if a != b]

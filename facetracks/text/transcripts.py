@@ -9,7 +9,8 @@ from pathlib import Path
 from facetracks.core.errors import InputError
 from facetracks.core.text_files import read_text
 from facetracks.files.tables import column_key, read_table
-from facetracks.text.labelled_lines import LABEL_STYLES, read_labelled_lines
+from facetracks.text.label_styles import NAME_AND_COLON
+from facetracks.text.layouts import read_any_layout
 from facetracks.text.names import could_be_speaker
 from facetracks.text.relabelling import expand_abbreviations, name_introduced
 from facetracks.text.screenplay import read_screenplay
@@ -52,20 +53,13 @@ def read_transcript(path: Path | str) -> Transcript:
         drafts = read_screenplay(text)
     else:
         is_page = suffix in (".html", ".htm") or _WEB_PAGE.search(text[:2000])
-        drafts = _from_prose(without_markup(page_text(text) if is_page else text))
+        drafts = read_any_layout(without_markup(page_text(text) if is_page else text))
     turns = [turn for draft in drafts for turn in draft.turns()]
     if not any(turn.speaker for turn in turns):
         raise InputError(path, "names no speakers; expected `Name: line`, a screenplay, or speaker and text columns")
     turns, expanded = expand_abbreviations(turns, without_markup(text))
     turns, introduced = name_introduced(turns)
     return Transcript(path, turns, [f"{path}: {note}" for note in (*expanded, *introduced)])
-
-
-def _from_prose(text: str) -> list[Draft]:
-    """Read it in every layout, and keep the reading that finds the most turns."""
-    lines = text.split("\n")
-    readings = [*(read_labelled_lines(lines, style) for style in LABEL_STYLES), read_screenplay(text)]
-    return max(readings, key=lambda drafts: sum(bool(draft.lines) for draft in drafts))
 
 
 def _from_rows(rows: Iterable[tuple[str, str, str]]) -> list[Draft]:
@@ -76,7 +70,7 @@ def _from_rows(rows: Iterable[tuple[str, str, str]]) -> list[Draft]:
         last_place = place or last_place
         if could_be_speaker(label):
             drafts.append(Draft(label, scene, [without_markup(text)]))
-        elif (whole := LABEL_STYLES[0].match(label)) and could_be_speaker(whole[1]):
+        elif (whole := NAME_AND_COLON.pattern.match(label)) and could_be_speaker(whole[1]):
             drafts.append(Draft(whole[1], scene, [whole[2], without_markup(text)]))  # Cut at a later colon.
         elif not place:
             scene += is_scene_heading(label) or is_scene_heading(text)

@@ -4,13 +4,16 @@ import re
 from dataclasses import dataclass, field
 
 from facetracks.core.nouns import SpeakerKind
-from facetracks.text.names import OFF_SCREEN_NOTE, parse_speaker
+from facetracks.text.names import parse_speaker
+from facetracks.text.voice_marks import find_voice_note
 from facetracks.text.words import without_brackets
 
 _SCENE_HEADING = re.compile(
-    r"""[\[({*\s]*(?:[A-Z]?\d+[A-Z]?[.)\s]+)?(?:
-    (?:INT|EXT|I/E|INT/EXT|ИНТ|НАТ)\b|(?i:int|ext)[.:/]|EST\.
+    r"""[\[({*【\s]*(?:[A-Z]?\d+(?:[-.]\d+)?[A-Z]?[.)\s]+)?(?:
+    (?:INT|EXT|I/E|INT/EXT|ИНТ|НАТ|ЭКСТ|INNEN|AUSSEN|INTÉRIEUR|EXTÉRIEUR|INTERIOR|EXTERIOR)\b|(?i:int|ext)[.:/]|EST\.
     |(?i:scene|scène|szene|escena|scena|cena|сцена|场景|場景|シーン|setting|location)\s*(?:[:：\d\])–—-]|[IVX]+\b|$)
+    |[○◯〇□■]\s*\w|(?:[SsＳ]\s?)?[#＃]\s?\d|[씬신]\s?[/#]?\s?\d|第\s?[\d一二三四五六七八九十百]+\s?[场場幕]
+    |(?i:явление|картина)\s+\w+\.?$|[日夜]\s*[/\ ]?\s*[内內外](?:\s|$)
     |(?i:(?:smash\ |time\ |quick\ )?cut\ (?:back\ )?to|dissolve\ to|fade\ (?:in|to)|time\ (?:lapse|shift))\b
     )""",
     re.X,
@@ -41,9 +44,9 @@ class Draft:
     def turns(self) -> list[Turn]:
         """Without stage directions, and cut in two where one says that the speaker is off screen from there on."""
         speaker, kind = parse_speaker(self.label)
-        text = " ".join(self.lines)
+        text = " ".join(self.lines).strip()
         parts = [(kind, text)]
-        if kind == "character" and (note := OFF_SCREEN_NOTE.search(text)):
+        if kind == "character" and (note := find_voice_note(text, speaker)):
             parts = [(kind, text[: note.start()]), ("voice", text[note.end() :])]
         spoken = [(part_kind, _spoken(part)) for part_kind, part in parts]
         trailing = tuple(filter(None, map(_spoken, self.trailing)))

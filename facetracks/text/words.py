@@ -8,11 +8,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 # Scripts written without spaces: Thai, Lao, Burmese, Khmer, kana and Han. Each of their letters counts as a word.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
 # `\w` leaves out combining marks, which would cut accented, Hebrew, Arabic and Indic words apart.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_LETTERS = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+"
-_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:['’‘`´]{_LETTERS})*")
+_LETTERS = rf"(?:[^\W_{UNSPACED}]|[{_MARKS}])+"
+_WORD = re.compile(rf"[{UNSPACED}]|{_LETTERS}(?:['’‘`´]{_LETTERS})*")
+# Korean writers disagree on where the spaces go, so texts are compared by syllable.
+_COMPARED = re.compile(rf"[{UNSPACED}가-힣]|(?:[^\W_{UNSPACED}가-힣]|[{_MARKS}]|(?<=[\w{_MARKS}])['’‘`´](?=\w))+")
+_OTHER_FORM = re.compile(".?[\u1100-\u11ff\u3099\u309a\uff10-\uff9f]+")  # Half or full width, or decomposed.
+_AS_HIRAGANA = {katakana: katakana - 0x60 for katakana in range(ord("ァ"), ord("ヶ") + 1)}
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f'’‘`´]")
 # OCR gives "we' re", and text stripped of its punctuation "we re".
 _SPLIT_CONTRACTION = re.compile(r"['’]? (?=(?:m|s|t|d|re|ll|ve)(?![\w'’.-]))")
@@ -23,8 +27,8 @@ _INVISIBLE = re.compile(
 )
 _MID_SENTENCE_WORD = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]{2,})")
 
-BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|（[^（）]*）|【[^【】]*】")
-SENTENCE_END = re.compile(r"[.!?…。！？؟।♪][\"'”’»)\]]*\s*$")
+BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|（[^（）]*）|［[^［］]*］|〔[^〔〕]*〕|【[^【】]*】")
+SENTENCE_END = re.compile(r"[.!?…。！？؟।♪][\"'”’»)\]」』）]*\s*$")
 
 _SPOKEN_FORMS = {
     "gonna": "going to",
@@ -68,7 +72,14 @@ def plain_words(text: str) -> list[str]:
 
 def match_keys(text: str) -> list[str]:
     """The words as they are compared between subtitles and transcript."""
-    return [key for word in _WORD.findall(_SPLIT_CONTRACTION.sub("'", text)) for key in _keys(word)]
+    if not text.isascii():
+        text = _OTHER_FORM.sub(lambda letters: unicodedata.normalize("NFKC", letters[0]), text)
+    return [key for word in _COMPARED.findall(_SPLIT_CONTRACTION.sub("'", text)) for key in _keys(word)]
+
+
+def is_caseless(text: str) -> bool:
+    """Whether the text is in a script that has no capitals."""
+    return text.upper() == text.lower()
 
 
 def proper_nouns(texts: Iterable[str]) -> Counter[str]:
@@ -83,7 +94,9 @@ def _plain(word: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def _keys(word: str) -> tuple[str, ...]:
-    plain = _plain(word)
+    if "가" <= word <= "힣":
+        return (word,)
+    plain = _plain(word).translate(_AS_HIRAGANA)
     keys = []
     for spoken in _SPOKEN_FORMS.get(plain, plain).split():
         key = re.sub(r"([^\W\d])\1+", r"\1", spoken.replace("l", "i"))  # OCR reads I as l; "nooo" is "no".

@@ -1,0 +1,107 @@
+"""Which layout a text has, and whether it is a script at all.
+
+A script shows itself by its cast: a few names open a good share of the lines, again and again, and take turns.
+"""
+
+import re
+from collections import Counter
+from itertools import pairwise, takewhile
+
+from facetracks.text.label_styles import USUAL_STYLES, own_styles, tidy_lines
+from facetracks.text.labelled_lines import read_labelled_lines
+from facetracks.text.names import in_capitals, looks_like_name, name_key, parse_speaker
+from facetracks.text.screenplay import read_screenplay
+from facetracks.text.turns import Draft, is_scene_heading
+from facetracks.text.words import SENTENCE_END, without_brackets
+
+MAIN_CAST = 12
+# Of the lines, that the main cast's labels must open, by the style's doubt. Lower reads scripts with longer speeches
+# and more action, and takes more prose for a script.
+MIN_CAST_SHARE = (0.02, 0.08, 0.1, 0.5)
+FEW_TURNS = 30  # Fewer may recur by chance, so they must be denser.
+MIN_SHORT_TEXT_SHARE = 0.3
+MIN_QUESTION_SHARE = 0.08  # Of the speeches, where only a space follows the name. Stories open with names too.
+MAX_SHORT_SPEECH_LETTERS = 200
+MIN_GAIN_OVER_SCREENPLAY = 1.5  # Turns found by a file's own style, over those of the reader that knows the indents.
+
+
+def read_any_layout(text: str) -> list[Draft]:
+    """Read it in every layout, and keep the believable reading that finds the most turns. Prose gives nothing."""
+    lines = tidy_lines(text)
+    line_count = sum(bool(line) and not is_scene_heading(line) for line in lines)
+    words = Counter(re.findall(r"\w+", text))
+    readings = [(read_labelled_lines(lines, style), 0, 1.0) for style in USUAL_STYLES]
+    screenplay = read_screenplay(text)
+    readings = [(_without_headers(drafts, line_count), doubt, weight) for drafts, doubt, weight in readings]
+    readings.append((screenplay, 0, 1.0))
+    for style in own_styles(lines):
+        weight = 1 / MIN_GAIN_OVER_SCREENPLAY if 2 * len(screenplay) > max(len(r[0]) for r in readings) else 0.99
+        readings.append((read_labelled_lines(lines, style), style.doubt, weight))
+    believable = [
+        (weight * len(turns), drafts)
+        for drafts, doubt, weight in readings
+        if (turns := [draft for draft in drafts if draft.label and draft.lines])
+        and (_has_a_cast(turns, doubt, line_count, words) or _is_short_exchange(turns, doubt, line_count))
+    ]
+    return max(believable, key=lambda reading: reading[0], default=(0, []))[1]
+
+
+def _name(draft: Draft) -> str:
+    return parse_speaker(draft.label)[0]
+
+
+def _has_a_cast(turns: list[Draft], doubt: int, line_count: int, words: Counter[str]) -> bool:
+    names = [_name(turn) for turn in turns]
+    if doubt:  # "Well" and "No" open many lines, but unlike a name they are also written small.
+        counts = Counter(names)
+        names = [name for name in names if name == name.lower() or 4 * words[name.lower()] <= counts[name]]
+    keys = list(map(name_key, names))
+    cast = [count for _, count in Counter(keys).most_common(MAIN_CAST) if count > 1]
+    needed = MIN_CAST_SHARE[doubt]
+    if sum(cast) < FEW_TURNS and doubt > 1 and not all(map(in_capitals, names)):
+        needed = max(needed, MIN_SHORT_TEXT_SHARE)
+    if not cast or sum(cast) < max(needed * line_count, len(turns) / 3):
+        return False
+    if not doubt:
+        return True
+    takes_turns = 3 * sum(a != b for a, b in pairwise(keys)) >= len(keys)
+    questions = sum(bool(re.search("[?？؟!！]", turn.lines[0])) for turn in turns)
+    opens_sentences = 2 * sum(turn.lines[0][:1].islower() for turn in turns) < len(turns)
+    return takes_turns and (doubt < 2 or opens_sentences) and (doubt < 3 or questions >= MIN_QUESTION_SHARE * len(turns))
+
+
+def _is_short_exchange(turns: list[Draft], doubt: int, line_count: int) -> bool:
+    """Where no name recurs, the turns must be most of the text, and must look like names and speech."""
+    sound = [turn for turn in turns if looks_like_name(turn.label) or (turn.label + turn.lines[0]).islower()]
+    covered = sum(1 + len(turn.lines) + len(turn.trailing) for turn in sound)
+    if doubt:
+        is_plain = doubt == 1 or all(in_capitals(_name(turn)) for turn in turns)
+        return is_plain and len(sound) > 1 and len(sound) >= line_count
+    return 2 * len(sound) > len(turns) and 2 * covered >= line_count
+
+
+def _is_sentence(text: str) -> bool:
+    text = without_brackets(text).strip()
+    return not text or bool(SENTENCE_END.search(text[-8:])) or text.endswith(tuple(",-–—"))
+
+
+def _without_headers(drafts: list[Draft], line_count: int) -> list[Draft]:
+    """Take the speaker off `Network: BBC` and the like: labels that open the file, never return, and have no speech."""
+    turns_of = Counter(name_key(_name(draft)) for draft in drafts)
+
+    def is_header(draft: Draft) -> bool:
+        if not draft.label or not draft.lines:
+            return True
+        value, words = draft.lines[0], draft.lines[0].split()
+        reads_as_speech = len(words) > 3 and 2 * sum(word.islower() for word in words) > len(words)
+        goes_on = len(draft.lines) > 1 and draft.lines[1][0].islower()
+        return turns_of[name_key(_name(draft))] == 1 and not (_is_sentence(value) or reads_as_speech or goes_on)
+
+    headers = list(takewhile(is_header, drafts))
+    body = drafts[len(headers) :]
+    # Where speech has no full stops either, only a figure gives a header away.
+    is_punctuated = 2 * sum(_is_sentence(" ".join(draft.lines)) for draft in body) > len(body)
+    is_list = not body and len(headers) < line_count
+    while headers and not (is_punctuated or is_list or re.search(r"\d", "".join(headers[-1].lines[:1]))):
+        body.insert(0, headers.pop())
+    return [Draft("", draft.scene, trailing=draft.lines[1:] + draft.trailing) for draft in headers] + body
