@@ -2,15 +2,26 @@
 
 import re
 from collections import Counter
+from enum import Enum, auto
 
-from facetracks.text.label_styles import LabelStyle, is_time_or_number
+from facetracks.text.label_styles import LabelStyle, is_time
 from facetracks.text.names import could_be_speaker, in_capitals, looks_like_name, name_key, parse_speaker
 from facetracks.text.turns import Draft, is_scene_heading
 from facetracks.text.words import BRACKETED, SENTENCE_END, without_brackets
 
 MIN_PARAGRAPH_SHARE = 0.9  # Of labels after a blank line, for one that is not to be suspect.
 MIN_TURNS_OF_A_REGULAR = 3  # A label seen this often is a name even in lower case or in the middle of a line.
-MIN_HABIT_SHARE = 0.8  # Of the recurring labels, for what they have in common to be asked of every label.
+MIN_HABIT_SHARE = 0.75  # Of the recurring labels, for what they have in common to be asked of every label.
+MIN_SURE_SHARE = 0.02  # Of the labels. An everyday word that opens more turns is a name, as Will and Hope are.
+
+
+class Trait(Enum):
+    IN_CAPITALS = auto()
+    AFTER_A_BLANK = auto()
+    AFTER_A_TIME_OR_BULLET = auto()
+    ABOVE_SPEECH = auto()
+    BESIDE_SPEECH = auto()
+    ENDS_WITH_QUOTE = auto()
 
 
 def read_labelled_lines(lines: list[str], style: LabelStyle) -> list[Draft]:
@@ -60,33 +71,53 @@ def _own_labels(lines: list[str], style: LabelStyle) -> dict[int, re.Match[str]]
     shared = Counter(trait for own in recurring for trait in own)
     habits = {trait for trait, count in shared.items() if count >= MIN_HABIT_SHARE * len(recurring)}
 
+    if style.closer and Trait.ENDS_WITH_QUOTE not in habits:
+        return {}  # A story goes on after its quotations.
+
+    # With only a full stop after it, a word may as well be a sentence: "Nonsense. Come in."
+    may_be_sentence = style.doubt > 1 and habits >= {Trait.BESIDE_SPEECH} and not habits & {Trait.IN_CAPITALS, Trait.AFTER_A_TIME_OR_BULLET}
+    has_unlabelled_lines = sum(own >= habits for own in traits.values()) < MIN_HABIT_SHARE * sum(map(bool, lines))
+    words = Counter(re.findall(r"\w+", " ".join(lines))) if may_be_sentence and has_unlabelled_lines else None
     matches: dict[int, re.Match[str]] = {}
     for number, match in found.items():
         turns = turns_of[name_of[number]]
-        # A regular may lack the blank line above, as at the top of a page.
-        missing = habits - traits[number] - ({"after a blank", "quote ends the line"} if turns >= MIN_TURNS_OF_A_REGULAR else set())
-        above = matches.get(number - 1) or (None if lines[number - 1] else matches.get(number - 2))
-        is_speech_of_name_above = above is not None and not above[2].strip() and turns < MIN_TURNS_OF_A_REGULAR
-        if not missing and not is_speech_of_name_above and (turns > 1 or style.doubt < 3):
+        missing = habits - traits[number]
+        if turns > 1:
+            missing.discard(Trait.ENDS_WITH_QUOTE)
+        if turns >= MIN_TURNS_OF_A_REGULAR:
+            missing.discard(Trait.AFTER_A_BLANK)  # As at the top of a page.
+        elif (above := matches.get(number - 1 - (not lines[number - 1]))) and not above[2].strip():
+            continue  # The speech of the name above.
+        if words and turns < MIN_SURE_SHARE * len(found) + 1 and not _is_proper_noun(match[1], turns, words):
+            continue
+        if not missing and (turns > 1 or style.doubt < 3):
             matches[number] = match
     return matches
 
 
-def _traits(lines: list[str], number: int, match: re.Match[str], style: LabelStyle) -> set[str]:
+def _is_proper_noun(label: str, turns: int, words: Counter[str]) -> bool:
+    """Whether the text has the name more than once, and does not write it small."""
+    name, kind = parse_speaker(label)
+    word = re.findall(r"\w+", name)[-1]
+    return kind != "character" or (words[word] > 1 and (word == word.lower() or words[word.lower()] < turns))
+
+
+def _traits(lines: list[str], number: int, match: re.Match[str], style: LabelStyle) -> set[Trait]:
     speech = without_brackets(match[2]).strip()
     traits = {
-        "in capitals": in_capitals(parse_speaker(match[1])[0]),
-        "after a blank": number == 0 or not lines[number - 1],
-        "after a time or a bullet": match.start(1) > 0,
-        "above its speech": not speech,
-        "beside its speech": bool(match[2].strip()),
-        "quote ends the line": bool(style.closer) and style.closer not in speech.rstrip("。.")[:-1],
+        Trait.IN_CAPITALS: in_capitals(parse_speaker(match[1])[0]),
+        Trait.AFTER_A_BLANK: number == 0 or not lines[number - 1],
+        Trait.AFTER_A_TIME_OR_BULLET: match.start(1) > 0,
+        Trait.ABOVE_SPEECH: not speech,
+        Trait.BESIDE_SPEECH: bool(match[2].strip()),
+        Trait.ENDS_WITH_QUOTE: bool(style.closer) and style.closer not in speech.rstrip("。.")[:-1],
     }
     return {trait for trait, holds in traits.items() if holds}
 
 
 def _drafts(lines: list[str], labels: dict[int, re.Match[str]], style: LabelStyle) -> list[Draft]:
-    drafts: list[Draft] = []
+    narration = Draft("", 0)  # What stands between a header and the first name. The subtitles tell if it is said.
+    drafts = [narration]
     current: Draft | None = None
     scene, first_label, has_header = 0, min(labels), False
     for number, line in enumerate(lines):
@@ -96,14 +127,14 @@ def _drafts(lines: list[str], labels: dict[int, re.Match[str]], style: LabelStyl
             scene, current = scene + 1, None
         elif match := labels.get(number):
             speech = match[2].strip()
-            current = Draft(match[1].strip(), scene, [speech] if speech and not is_time_or_number(speech) else [])
+            current = Draft(match[1].strip(), scene, [speech] if speech and not is_time(speech) else [])
             drafts.append(current)
         elif current and not current.trailing and (style.closer or _runs_on(current.lines, line)):
             current.lines.append(line)
         elif current:
             current.trailing.append(line)
         elif has_header and number < first_label:
-            drafts.append(Draft("", scene, trailing=[line]))  # Perhaps narration, which nobody is named for.
+            narration.trailing.append(line)
         else:
             has_header = has_header or style.pattern.match(line) is not None
         if style.closer and current and current.lines and style.closer in current.lines[-1]:

@@ -21,7 +21,7 @@ MIN_CAST_SHARE = (0.02, 0.08, 0.1, 0.5)
 FEW_TURNS = 30  # Fewer may recur by chance, so they must be denser.
 MIN_SHORT_TEXT_SHARE = 0.3
 MIN_QUESTION_SHARE = 0.08  # Of the speeches, where only a space follows the name. Stories open with names too.
-MAX_SHORT_SPEECH_LETTERS = 200
+MAX_LINES_IN_SHORT_TURN = 5  # Capitals above longer passages, which never recur, are headings.
 MIN_GAIN_OVER_SCREENPLAY = 1.5  # Turns found by a file's own style, over those of the reader that knows the indents.
 
 
@@ -30,20 +30,31 @@ def read_any_layout(text: str) -> list[Draft]:
     lines = tidy_lines(text)
     line_count = sum(bool(line) and not is_scene_heading(line) for line in lines)
     words = Counter(re.findall(r"\w+", text))
-    readings = [(read_labelled_lines(lines, style), 0, 1.0) for style in USUAL_STYLES]
+
+    def believable_turns(drafts: list[Draft], doubt: int) -> int:
+        turns = [draft for draft in drafts if draft.label and draft.lines]
+        narration = sum(len(draft.trailing) for draft in drafts if not draft.label)
+        is_script = _has_a_cast(turns, doubt, line_count, words) or _is_short_exchange(turns, doubt, line_count - narration)
+        return len(turns) if is_script else 0
+
+    usual = [_without_headers(read_labelled_lines(lines, style), line_count) for style in USUAL_STYLES]
+    readings = [(believable_turns(drafts, 0), drafts) for drafts in usual]
     screenplay = read_screenplay(text)
-    readings = [(_without_headers(drafts, line_count), doubt, weight) for drafts, doubt, weight in readings]
-    readings.append((screenplay, 0, 1.0))
-    for style in own_styles(lines):
-        weight = 1 / MIN_GAIN_OVER_SCREENPLAY if 2 * len(screenplay) > max(len(r[0]) for r in readings) else 0.99
-        readings.append((read_labelled_lines(lines, style), style.doubt, weight))
-    believable = [
-        (weight * len(turns), drafts)
-        for drafts, doubt, weight in readings
-        if (turns := [draft for draft in drafts if draft.label and draft.lines])
-        and (_has_a_cast(turns, doubt, line_count, words) or _is_short_exchange(turns, doubt, line_count))
-    ]
-    return max(believable, key=lambda reading: reading[0], default=(0, []))[1]
+    spoken = [draft for draft in screenplay if draft.lines]
+    is_screenplay = (
+        any(draft.scene for draft in spoken)
+        or _has_a_cast(spoken, 0, line_count, words)
+        or MAX_LINES_IN_SHORT_TURN * len(spoken) >= line_count
+    )
+    readings.append((len(spoken) if is_screenplay else 0, screenplay))
+    to_beat = MIN_GAIN_OVER_SCREENPLAY * readings[-1][0]
+    is_settled = max(readings[0][0], readings[-1][0]) >= max(FEW_TURNS, MIN_CAST_SHARE[1] * line_count)
+    for style in [] if is_settled else own_styles(lines):
+        drafts = read_labelled_lines(lines, style)
+        if (count := believable_turns(drafts, style.doubt)) > to_beat:
+            readings.append((count, drafts))
+    count, drafts = max(readings, key=lambda reading: reading[0])
+    return drafts if count else []
 
 
 def _name(draft: Draft) -> str:
@@ -85,6 +96,10 @@ def _is_sentence(text: str) -> bool:
     return not text or bool(SENTENCE_END.search(text[-8:])) or text.endswith(tuple(",-–—"))
 
 
+def _has_figure(draft: Draft) -> bool:
+    return any(letter.isdigit() for letter in "".join(draft.lines[:1]))
+
+
 def _without_headers(drafts: list[Draft], line_count: int) -> list[Draft]:
     """Take the speaker off `Network: BBC` and the like: labels that open the file, never return, and have no speech."""
     turns_of = Counter(name_key(_name(draft)) for draft in drafts)
@@ -101,7 +116,7 @@ def _without_headers(drafts: list[Draft], line_count: int) -> list[Draft]:
     body = drafts[len(headers) :]
     # Where speech has no full stops either, only a figure gives a header away.
     is_punctuated = 2 * sum(_is_sentence(" ".join(draft.lines)) for draft in body) > len(body)
-    is_list = not body and len(headers) < line_count
-    while headers and not (is_punctuated or is_list or re.search(r"\d", "".join(headers[-1].lines[:1]))):
+    is_list = not body and (len(headers) < line_count or any(map(_has_figure, headers)))
+    while headers and not (is_punctuated or is_list or _has_figure(headers[-1])):
         body.insert(0, headers.pop())
     return [Draft("", draft.scene, trailing=draft.lines[1:] + draft.trailing) for draft in headers] + body

@@ -96,7 +96,7 @@ def parse_speaker(label: str) -> tuple[str, SpeakerKind]:
         label = label[1:-1]
     label = _direction_in_brackets(label)
     name = _CONTINUED.sub("", " ".join(without_brackets(label).split())).strip(' :*_^"')
-    name = re.sub(r"(?<=[^\W\d_]{4})\.$", "", name)  # A full stop, not that of "Jr." or an initial.
+    name = re.sub(r"(?<=\w\w)(?<!\b[JS][Rr]) ?\.$", "", name)  # A full stop, not that of "Jr." or an initial.
     shortened = without_voice_mark(name)
     if not name_key(shortened):
         return "", "none"
@@ -143,7 +143,7 @@ def could_be_speaker(label: str) -> bool:
     name = " ".join(without_brackets(_direction_in_brackets(label)).split())
     if not any(letter.isalpha() for letter in name) or not name[0].isalnum() or _NO_SPEAKER.match(name):
         return False
-    if re.search(r":.|[!?;=<>()\[\]{}。！？，「」]|[^\W\d_]{5}\. |\.\.", name):
+    if re.search(r":.|[!?;=<>()\[\]{}。！？，「」]|[^\W\d_]{5}\. |\.\.|,$", name):
         return False
     return all(len(person.split()) <= MAX_NAME_WORDS for person in _JOINED.split(name))
 

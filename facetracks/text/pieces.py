@@ -1,14 +1,13 @@
-"""Cut cues wherever the speaker could change, and read the subtitles' own name tags."""
+"""Cut cues wherever the speaker could change, and take their name tags off."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
 
 from facetracks.core.nouns import Cue
-from facetracks.text.names import could_be_speaker, name_key, parse_speaker
-from facetracks.text.words import BRACKETED, SENTENCE_END, match_keys, proper_nouns, without_brackets
+from facetracks.text.name_tags import name_tags, opening_tag
+from facetracks.text.words import BRACKETED, SENTENCE_END, match_keys, without_brackets
 
 
 class Break(IntEnum):
@@ -35,9 +34,6 @@ class Piece:
 _DASH = re.compile(r"(?:[-–—‐−](?![-–—])|>>+)\s*")
 _DASH_WITHIN_LINE = re.compile(r"(?<=[.!?…。！？)\]\"]) +(?=[-–—] ?[^\s-])")
 _SENTENCE_GAP = re.compile(r"(?<=[.!?…؟।])(?<!\b[DM][rs]\.)(?<!\bMrs\.) +|(?<=[。！？])(?=\w)")
-_COLON_TAG = re.compile(r"((?:[^:：()\[\]]|\([^()]{0,40}\)|\[[^\[\]]{0,40}\]){1,40})(?::(?!\d|//)|：)\s*")
-_BRACKET_TAG = re.compile(r"[\[(（【]([^\[\]()（）【】]{1,30})[\])）】]:?\s*")
-_SOUND = re.compile(r"\w+(?:ing|ly|s|ed)$|in \w+|music|applause|laughter|inaudible|indistinct|silence|static", re.I)
 _ADVERT = re.compile(
     r"www\.|https?://|\bsync(?:ed|hronized)?\b.{0,30}\bby\b|\b(?:subtitle[sd]|caption(?:s|ed|ing)) by\b", re.I
 )
@@ -47,7 +43,7 @@ _PLACEHOLDER_ACTORS = ("default", "ntp", "sign", "signs", "text")
 def cut_cues(cues: list[Cue], cast: set[str]) -> list[Piece]:
     """`cast` holds the name keys of the transcript's speakers, which tell a name tag from a sound or a sentence."""
     lines = [[part for line in _cue_lines(cue.text) for part in _DASH_WITHIN_LINE.split(line)] for cue in cues]
-    tags = _name_tags([_without_dash(line) for cue_lines in lines for line in cue_lines], cast)
+    tags = name_tags([list(map(_without_dash, cue_lines)) for cue_lines in lines], cast)
     pieces: list[Piece] = []
     for number, (cue, cue_lines) in enumerate(zip(cues, lines, strict=True)):
         is_advert = _ADVERT.search(cue.text) is not None
@@ -57,9 +53,8 @@ def cut_cues(cues: list[Cue], cast: set[str]) -> list[Piece]:
             text = _without_dash(line)
             if text != line and len(pieces) > first:
                 opens, tag = Break.DASH, ""
-            match = _COLON_TAG.match(text) or _BRACKET_TAG.match(text)
-            if match and match[0].strip() in tags:
-                tag, text = match[1], text[match.end() :]
+            if (opening := opening_tag(text)) and (opening.label, opening.mark) in tags:
+                tag, text = opening.label, text[len(opening.written) :]
                 opens = Break.DASH if len(pieces) > first else Break.CUE
             for sentence in sentences(text):
                 keys = [] if is_advert else match_keys(without_brackets(sentence))
@@ -91,40 +86,3 @@ def sentences(text: str) -> list[str]:
     masked = BRACKETED.sub(lambda note: "_" * len(note[0]), text)
     edges = [0, *(gap.end() for gap in _SENTENCE_GAP.finditer(masked)), len(text)]
     return [sentence for start, end in pairwise(edges) if (sentence := text[start:end].strip())]
-
-
-def _name_tags(lines: list[str], cast: set[str]) -> set[str]:
-    """The line openings, such as `ADA:` and `[Ada]`, that name a speaker. `Listen:` and `[Sighs]` do not."""
-    with_colon = Counter(match[0].strip() for line in lines if (match := _COLON_TAG.match(line)))
-    in_brackets = Counter(match[0].strip() for line in lines if (match := _BRACKET_TAG.match(line)))
-    before_words = Counter(
-        match[0].strip() for line in lines if (match := _BRACKET_TAG.match(line)) and line[match.end() :]
-    )
-    names = cast | set(map(name_key, proper_nouns(map(without_brackets, lines))))
-    all_in_capitals = 2 * sum(line.isupper() for line in lines) > len(lines) > 20
-    sounds_capitalised = any(tag[1:3].istitle() and _SOUND.match(tag[1:-1].split(" ")[-1]) for tag in in_brackets)
-    tags_in_mixed_case = 4 * sum(count for tag, count in with_colon.items() if not tag.isupper()) > len(lines)
-
-    tags = set()
-    for tag, count in with_colon.items():
-        name, kind = parse_speaker(tag[:-1])
-        is_known = name_key(name) in names or (
-            kind in ("generic", "group") and len(name.split()) <= 2 and "," not in name
-        )
-        looks_like_name = name.isupper() and (not all_in_capitals or len(name.split()) <= 2)
-        is_short = name.istitle() and len(name.split()) <= 2
-        recurs = (count > 1 or tags_in_mixed_case) and (is_short or name.upper() == name.lower())
-        if could_be_speaker(tag[:-1]) and (is_known or looks_like_name or recurs):
-            tags.add(tag)
-            names.add(name_key(name))
-    for tag in in_brackets:
-        label = tag.rstrip(":")[1:-1]
-        name, kind = parse_speaker(label)
-        if not name or not could_be_speaker(label):
-            continue
-        is_role = kind == "generic" and tag in before_words and len(name.split()) <= 2
-        may_be_sound = _SOUND.match(name.split()[-1]) or _SOUND.match(name)
-        looks_like_name = name.istitle() and not may_be_sound and (not sounds_capitalised or before_words[tag] > 1)
-        if name_key(name) in names or is_role or looks_like_name:
-            tags.add(tag)
-    return tags

@@ -12,19 +12,15 @@ from facetracks.files.tables import column_key, read_table
 from facetracks.text.label_styles import NAME_AND_COLON
 from facetracks.text.layouts import read_any_layout
 from facetracks.text.names import could_be_speaker
+from facetracks.text.pages import join_pages
 from facetracks.text.relabelling import expand_abbreviations, name_introduced
 from facetracks.text.screenplay import read_screenplay
 from facetracks.text.subtitles import MAX_TEXT_BYTES
-from facetracks.text.turns import Draft, Turn, is_scene_heading
+from facetracks.text.turns import COLUMN_SYNONYMS, Draft, Turn, is_scene_heading
 from facetracks.text.web_page import page_text
 from facetracks.text.words import without_markup
 
-COLUMN_SYNONYMS = {
-    "speaker": ("speaker_name", "character", "character_name", "who", "person", "role", "name", "actor", "author"),
-    "text": ("dialogue", "dialog", "line_text", "utterance", "sentence", "speech", "quote", "content", "line", "lines"),
-    "scene": ("scene_id", "scene_number", "scene_no", "location"),
-}
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".xls", ".xlsx", ".ods")
+_UNREAD_DOCUMENTS = (".doc", ".odt", ".rtf", ".pages", ".xls", ".xlsx", ".ods")
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|body|pre)\b", re.I)
 
 
@@ -36,12 +32,12 @@ class Transcript:
 
 
 def read_transcript(path: Path | str) -> Transcript:
-    """Read `Name: line` text, a web page, a screenplay, Fountain, CSV or JSON."""
+    """Read `Name: line` text, a web page, a script in plain text, PDF or Word, Fountain, CSV or JSON."""
     path = Path(path)
     suffix = path.suffix.lower()
-    if suffix in _DOCUMENTS:
-        raise InputError(path, f"{suffix} files cannot be read; save it as plain text or CSV")
-    text = read_text(path, max_bytes=MAX_TEXT_BYTES)
+    if suffix in _UNREAD_DOCUMENTS:
+        raise InputError(path, f"{suffix} files cannot be read; save it as plain text, DOCX or CSV")
+    text, notes = _text_of(path)
     if not text.strip():
         raise InputError(path, "is empty")
     if suffix in (".csv", ".tsv"):
@@ -53,13 +49,26 @@ def read_transcript(path: Path | str) -> Transcript:
         drafts = read_screenplay(text)
     else:
         is_page = suffix in (".html", ".htm") or _WEB_PAGE.search(text[:2000])
-        drafts = read_any_layout(without_markup(page_text(text) if is_page else text))
+        drafts = read_any_layout(without_markup(page_text(text) if is_page else join_pages(text)))
     turns = [turn for draft in drafts for turn in draft.turns()]
     if not any(turn.speaker for turn in turns):
         raise InputError(path, "names no speakers; expected `Name: line`, a screenplay, or speaker and text columns")
     turns, expanded = expand_abbreviations(turns, without_markup(text))
     turns, introduced = name_introduced(turns)
-    return Transcript(path, turns, [f"{path}: {note}" for note in (*expanded, *introduced)])
+    return Transcript(path, turns, [f"{path}: {note}" for note in (*notes, *expanded, *introduced)])
+
+
+def _text_of(path: Path) -> tuple[str, list[str]]:
+    """With warnings. The libraries for documents are slow to import, and most runs need neither."""
+    if path.suffix.lower() == ".pdf":
+        from facetracks.text.pdf import pdf_text
+
+        return pdf_text(path)
+    if path.suffix.lower() == ".docx":
+        from facetracks.text.word_document import word_text
+
+        return word_text(path), []
+    return read_text(path, max_bytes=MAX_TEXT_BYTES), []
 
 
 def _from_rows(rows: Iterable[tuple[str, str, str]]) -> list[Draft]:

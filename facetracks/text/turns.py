@@ -8,6 +8,11 @@ from facetracks.text.names import parse_speaker
 from facetracks.text.voice_marks import find_voice_note
 from facetracks.text.words import without_brackets
 
+COLUMN_SYNONYMS = {
+    "speaker": ("speaker_name", "character", "character_name", "who", "person", "role", "name", "actor", "author"),
+    "text": ("dialogue", "dialog", "line_text", "utterance", "sentence", "speech", "quote", "content", "line", "lines"),
+    "scene": ("scene_id", "scene_number", "scene_no", "location"),
+}
 _SCENE_HEADING = re.compile(
     r"""[\[({*【\s]*(?:[A-Z]?\d+(?:[-.]\d+)?[A-Z]?[.)\s]+)?(?:
     (?:INT|EXT|I/E|INT/EXT|ИНТ|НАТ|ЭКСТ|INNEN|AUSSEN|INTÉRIEUR|EXTÉRIEUR|INTERIOR|EXTERIOR)\b|(?i:int|ext)[.:/]|EST\.
@@ -40,6 +45,11 @@ class Draft:
     scene: int
     lines: list[str] = field(default_factory=list)
     trailing: list[str] = field(default_factory=list)
+
+    @property
+    def has_words(self) -> bool:
+        """Whether it has more than a stage direction yet."""
+        return bool(without_brackets(" ".join(self.lines[:4])).strip())
 
     def turns(self) -> list[Turn]:
         """Without stage directions, and cut in two where one says that the speaker is off screen from there on."""

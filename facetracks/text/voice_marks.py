@@ -16,7 +16,7 @@ _OFF_SCREEN = r"""
     |(?:голос\ )?(?:за|поза)\ (?:кадром|сценой|сценою)|закадровый\ (?:голос|текст)|г?з[./]?к\.?|впз"""
 # Marks that are also names or everyday words, and count only alone in brackets.
 _IN_BRACKETS = r"""
-    (?:(?:his|her|their|recorded|distant|disembodied|muffled|phone|radio)\ )?voice(?:\ only)?|audio(?:\ only)?
+    (?:(?:his|her|their|recorded|distant|disembodied|muffled)\ )?voice(?:\ only)?|audio(?:\ only)?
     |(?:as\ )?narrator|narrates|narr\.?|thoughts?|telepathically|(?:pre-?)?record(?:ed|ing)|distort|within|not\ seen
     |from\ (?:outside|inside|within|upstairs|downstairs|afar|off|(?:the\ |an?)?(?:other\ |next\ )?(?:\w*room|kitchen))
     |voix|narrat(?:eur|rice|ore)|h\.?c\.?|(?:telefon|gedanken)?stimme|erzähler(?:in)?|gedanken|voz|narradora?|voce|v?fc
@@ -33,7 +33,7 @@ _ARTICLE = r"(?:(?:the|an?|el|la|das|den)\ )?"
 _JOINED_MARK = r"""
     の?(?:心|電話|無線)?の声|ナレーション|ナレ|モノローグ|\ ?내레이션|\ ?나레이션|의?\ ?(?:마음의\ ?|목)소리|\ 소리
     |的?(?:[画畫]外音?|旁白|[内內]心[独獨]白|心[声聲])|的[声聲]音"""
-_JOINED_IN_BRACKETS = r"声(?:のみ|だけ)?|オフ|電話|無線|소리|전화|필터|속마음|[电電][话話][里裡中]?|[内內]心|[声聲]音"
+_JOINED_IN_BRACKETS = r"声(?:のみ|だけ)?|オフ|無線|소리|필터|속마음|[电電][话話][里裡]|[内內]心|[声聲]音"
 _LETTER_MARK = r"v\.?o\.?|o\.?s\.?|off|na(?:rr?)?\.?|[enfm]\.?"  # Effect, narration, filter, monologue.
 _EAST_ASIAN = rf"[{UNSPACED}가-힣]"
 
@@ -42,12 +42,13 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.X)
 
 
-_HEARD = rf"(?:(?:voice|heard)\ )?(?:{_COMES_OVER})\ {_ARTICLE}(?:{_DEVICE}|door)"
+_HEARD = rf"(?:{_COMES_OVER})\ {_ARTICLE}(?:{_DEVICE}|door)"
+_ON_A_DEVICE = rf"(?:{_IS_ON})\ {_ARTICLE}{_DEVICE}"
 _PLAYED = r"on\ (?:the\ )?(?:radio|intercom|speakers?|p\.?a\.?|tape|recording|voicemail|(?:answering\ )?machine)"
-_NOTE = _compile(rf"{_OFF_SCREEN}|{_IN_BRACKETS}|{_HEARD}|{_PLAYED}|{_JOINED_MARK}")
-_ON_A_DEVICE = rf"(?:(?:voice|heard)\ )?(?:{_IS_ON})\ {_ARTICLE}{_DEVICE}"
-_NOTE_BY_THE_NAME = _compile(rf"{_ON_A_DEVICE}|{_DEVICE}(?:\ voice)?|{_JOINED_IN_BRACKETS}")
-_LETTER_NOTE = _compile(_LETTER_MARK)
+_SAID_TO_BE_HEARD = rf"(?:(?:his|her)\ )?(?:voice|heard)\ (?:{_HEARD}|{_ON_A_DEVICE})|{_DEVICE}\ voice"
+_NOTE = _compile(rf"{_OFF_SCREEN}|{_IN_BRACKETS}|{_HEARD}|{_PLAYED}|{_SAID_TO_BE_HEARD}|{_JOINED_MARK}")
+_NOTE_BY_THE_NAME = _compile(rf"{_ON_A_DEVICE}|{_DEVICE}|電話|전화|[电電][话話]中?")
+_EAST_ASIAN_NOTE = _compile(rf"{_LETTER_MARK}|{_JOINED_IN_BRACKETS}")
 _SUFFIX = _compile(
     rf"""(?:['’]s?\ voice)?[\s,/-]+(?:{_OFF_SCREEN}|{_HEARD}|{_ON_A_DEVICE})$|(?:['’]s?\ voice|s?\ stimme)$
     |(?<=.)(?:{_JOINED_MARK})$|(?<={_EAST_ASIAN})\ ?(?:{_LETTER_MARK})$"""
@@ -64,22 +65,21 @@ def without_voice_mark(name: str) -> str:
 
 def has_voice_note(label: str, name: str) -> bool:
     """Whether a note in brackets beside this name says that its owner is not seen."""
-    letters_are_marks = re.search(_EAST_ASIAN, name) is not None
-    return any(
-        _NOTE.fullmatch(part) or _NOTE_BY_THE_NAME.fullmatch(part) or (letters_are_marks and _LETTER_NOTE.fullmatch(part))
-        for note in BRACKETED.findall(label)
-        for part in _parts(note)
-    )
+    notes = BRACKETED.findall(label)
+    return any(_says_unseen(note, name) or any(map(_NOTE_BY_THE_NAME.fullmatch, _parts(note))) for note in notes)
 
 
 def find_voice_note(speech: str, name: str) -> re.Match[str] | None:
     """The stage direction from which on the speaker is not seen.
 
-    By the name, "on phone" is the far end of the call. Later in a speech, it is as often the near end.
+    By the name, "on phone" is the far end of the call. In a speech, it is mostly the near end.
     """
-    if (opening := BRACKETED.match(speech)) and has_voice_note(opening[0], name):
-        return opening
-    return next((note for note in BRACKETED.finditer(speech) if any(map(_NOTE.fullmatch, _parts(note[0])))), None)
+    return next((note for note in BRACKETED.finditer(speech) if _says_unseen(note[0], name)), None)
+
+
+def _says_unseen(note: str, name: str) -> bool:
+    is_east_asian = re.search(_EAST_ASIAN, name) is not None
+    return any(_NOTE.fullmatch(part) or (is_east_asian and _EAST_ASIAN_NOTE.fullmatch(part)) for part in _parts(note))
 
 
 def _parts(note: str) -> list[str]:

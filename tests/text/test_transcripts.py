@@ -128,7 +128,7 @@ def test_other_labels_stay_as_written(kind, labels):
     [
         ("blank.txt", " \n", "is empty"),
         ("story.txt", "Once there was a lighthouse.", "names no speakers"),
-        ("script.pdf", "%PDF", "save it as plain text"),
+        ("script.rtf", "{rtf}", "save it as plain text"),
         ("cut.json", '[{"speaker": "Ada"', "not valid JSON"),
         pytest.param("deep.json", "[" * 100_000, "not valid JSON", id="deep"),
         ("other.csv", "a,b\n1,2", "no column speaker, text"),
