@@ -10,6 +10,7 @@ from facetracks.text.names import name_key, parse_speaker
 from facetracks.text.pieces import Break, Piece, cut_cues, runs_on
 from facetracks.text.subtitles import Subtitles, share_time
 from facetracks.text.transcripts import Transcript
+from facetracks.text.two_languages import in_language_of
 from facetracks.text.words import plain_words
 
 MIN_MATCHED_SHARE = 0.3  # Lower accepts looser drafts, and comes nearer to what two episodes share by chance.
@@ -38,7 +39,7 @@ class _Voice:
 
 def matched_share(subtitles: Subtitles, transcript: Transcript) -> float:
     """The share of the subtitles' words that the transcript has too, in the same runs."""
-    return _match(subtitles, transcript).share
+    return _match(in_language_of(subtitles, transcript), transcript).share
 
 
 def align(subtitles: Subtitles, transcript: Transcript | None) -> Alignment:
@@ -50,6 +51,7 @@ def align(subtitles: Subtitles, transcript: Transcript | None) -> Alignment:
         if not any(voice.speaker for voice in voices):
             warnings.append(f"{subtitles.path}: names no speakers; a transcript would")
     else:
+        subtitles = in_language_of(subtitles, transcript)
         match = _match(subtitles, transcript)
         pieces, share = match.pieces, match.share
         warnings += _check_fit(subtitles, transcript, match) + transcript.warnings

@@ -16,18 +16,21 @@ _TIME = rf"[\[(]?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK})?[\])]?"
 _NOTE = r"(?:\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|（[^（）]{0,200}）)"
 _LEAD = rf"(?:[-–—>*•]+\s*)?(?:\d{{1,4}}(?:[.)]\s|\t)\s*)?(?:{_TIME}(?:\s*[-–—|]\s|\s)\s*){{0,3}}"
 _SHORT_TITLE = r"(?i:mrs?|ms|dr|st|sra?|srta|mme|mlle|prof|capt|lt|col|sgt|rev|gen|fr|hr|no(?=\. \d))"
-_WORD = rf"(?:{_SHORT_TITLE}\.(?= )|[{_CAPITAL}]\.(?= \w)|(?!{_SHORT_TITLE}\. )#?[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]|['’・·_-](?=\w))*+)"
-_CAPITALS = rf"(?:{_SHORT_TITLE}\.|[{_CAPITAL}][{_CAPITAL}'’-]++(?= .*[{_SMALL}.!?]))"
+_INSIDE_A_WORD = r"[^\W_]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]|['’・·_-](?=\w)"
+_WORD = rf"(?:{_SHORT_TITLE}\.(?= )|[{_CAPITAL}]\.(?= \w)|(?!{_SHORT_TITLE}\. )#?[^\W_](?:{_INSIDE_A_WORD})*+)"
+_CAPITALS = rf"(?:{_SHORT_TITLE}\. )?[{_CAPITAL}][{_CAPITAL}'’-]++(?= .*[{_SMALL}.!?])"
 _NAME = rf"{_WORD}(?:(?: ?[&/+、] ?|, | ){_WORD}){{0,7}}?"
 _LABEL = rf"{_NAME}(?:\s?{_NOTE}){{0,3}}"
 _GAP = r"(?:\t|\u3000|\s\s)\s*"
-_CLOSERS = dict(zip("「『“„«\"(（[［【〔〈《＜<_*", "」』”“»\")）]］】〕〉》＞>_*", strict=True))
-_QUOTES = "「『“„«\""
+_CLOSERS = dict(zip('「『“„«"(（[［【〔〈《＜<_*', '」』”“»")）]］】〕〉》＞>_*', strict=True))
+_QUOTES = '「『“„«"'
 
 _FIRST_SIGN = re.compile(rf"{_LEAD}(?:{_LABEL}\s*)?([^\w\s'’,，、?？!！…&#-]|_)")
 _MARKDOWN = re.compile(r"^#+ (?=\D)|^\*\*([^*]*\w)\*\* ")  # A heading, or a name that only bold type sets apart.
 _NO_WORDS = re.compile(rf"{_TIME}|\d+")
-_SPACED_OUT = re.compile(rf"(?:[^\W\d_] {{1,2}}){{2,}}[^\W\d_](?=[.:]| ?\()|[{UNSPACED}]\u3000+[{UNSPACED}](?=\s*[「（：])")
+_SPACED_OUT = re.compile(
+    rf"(?:[^\W\d_] {{1,2}}){{2,}}[^\W\d_](?=[.:]| ?\()|[{UNSPACED}]\u3000+[{UNSPACED}](?=\s*[「（：])"
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,9 @@ _BLANK_STYLES = (
     _style(rf"({_LABEL})(?:{_GAP}|(?<=[)）])\s*)(\S.*)", 1),  # Name     line
     _style(rf"({_LABEL})\s*[-–—|,]?\s*(?<!\d){_TIME}(?:\s*[:–—-])?(.*)", 1),  # Name 0:03
     _style(rf"({_LABEL})()$", 2),  # The name above its speech.
-    _style(rf"((?:{_CAPITALS} ){{1,4}}+(?:#?\d+ )?(?:{_NOTE} )?)([^{_SMALL}].*)", 2),  # NAME Line
+    _style(
+        rf"((?:{_CAPITALS} (?:and (?={_CAPITALS}))?){{1,4}}+(?:#?\d+ )?(?:{_NOTE} )?)([^{_SMALL}].*)", 2
+    ),  # NAME Line
     _style(rf"({_WORD}(?: ?{_NOTE})?) ([^{_SMALL}].*)", 3),  # Name Line
 )
 

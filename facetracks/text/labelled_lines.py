@@ -42,18 +42,19 @@ def _usual_labels(lines: list[str], style: LabelStyle) -> tuple[list[str], dict[
     mostly_lower = 2 * sum(count for label, count in labels.items() if label.islower()) > labels.total()
 
     lines = _one_turn_a_line(lines, regulars) if regulars else lines
-    matches, paragraph_start = {}, None
+    matches: dict[int, re.Match[str]] = {}
+    in_turn = False
     for number, line in enumerate(lines):
         match = _labelled(line, style) or _mistyped_label(line, regulars)
         if not match:
-            paragraph_start = paragraph_start if line else None
+            in_turn = in_turn and bool(line)
             continue
         name = parse_speaker(match[1])[0]
-        if turns_are_paragraphs and paragraph_start is not None and labels[name] == 1 and not match[1].isupper():
-            if matches[paragraph_start][2].strip() and _runs_on(lines[max(paragraph_start, number - 4) : number], line):
-                continue  # Speech that happens to have a colon in it.
+        may_be_speech = turns_are_paragraphs and labels[name] == 1 and not match[1].isupper()
+        if may_be_speech and in_turn and _runs_on(lines[number - 1 : number], line):
+            continue  # Speech that happens to have a colon in it.
         if mostly_lower or not match[1][0].islower() or name_key(name) in names:
-            matches[number], paragraph_start = match, number
+            matches[number], in_turn = match, True
     return lines, matches
 
 
@@ -75,7 +76,11 @@ def _own_labels(lines: list[str], style: LabelStyle) -> dict[int, re.Match[str]]
         return {}  # A story goes on after its quotations.
 
     # With only a full stop after it, a word may as well be a sentence: "Nonsense. Come in."
-    may_be_sentence = style.doubt > 1 and habits >= {Trait.BESIDE_SPEECH} and not habits & {Trait.IN_CAPITALS, Trait.AFTER_A_TIME_OR_BULLET}
+    may_be_sentence = (
+        style.doubt > 1
+        and habits >= {Trait.BESIDE_SPEECH}
+        and not habits & {Trait.IN_CAPITALS, Trait.AFTER_A_TIME_OR_BULLET}
+    )
     has_unlabelled_lines = sum(own >= habits for own in traits.values()) < MIN_HABIT_SHARE * sum(map(bool, lines))
     words = Counter(re.findall(r"\w+", " ".join(lines))) if may_be_sentence and has_unlabelled_lines else None
     matches: dict[int, re.Match[str]] = {}
@@ -86,8 +91,10 @@ def _own_labels(lines: list[str], style: LabelStyle) -> dict[int, re.Match[str]]
             missing.discard(Trait.ENDS_WITH_QUOTE)
         if turns >= MIN_TURNS_OF_A_REGULAR:
             missing.discard(Trait.AFTER_A_BLANK)  # As at the top of a page.
-        elif (above := matches.get(number - 1 - (not lines[number - 1]))) and not above[2].strip():
-            continue  # The speech of the name above.
+        above = number - 1 - (not lines[number - 1])
+        awaits_speech = above in matches and not matches[above][2].strip()
+        if awaits_speech and (turns < MIN_TURNS_OF_A_REGULAR or (above == number - 1 and turns_of[name_of[above]] > 1)):
+            continue
         if words and turns < MIN_SURE_SHARE * len(found) + 1 and not _is_proper_noun(match[1], turns, words):
             continue
         if not missing and (turns > 1 or style.doubt < 3):

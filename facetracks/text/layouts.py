@@ -34,7 +34,9 @@ def read_any_layout(text: str) -> list[Draft]:
     def believable_turns(drafts: list[Draft], doubt: int) -> int:
         turns = [draft for draft in drafts if draft.label and draft.lines]
         narration = sum(len(draft.trailing) for draft in drafts if not draft.label)
-        is_script = _has_a_cast(turns, doubt, line_count, words) or _is_short_exchange(turns, doubt, line_count - narration)
+        is_script = _has_a_cast(turns, doubt, line_count, words) or _is_short_exchange(
+            turns, doubt, line_count - narration
+        )
         return len(turns) if is_script else 0
 
     usual = [_without_headers(read_labelled_lines(lines, style), line_count) for style in USUAL_STYLES]
@@ -78,13 +80,15 @@ def _has_a_cast(turns: list[Draft], doubt: int, line_count: int, words: Counter[
     takes_turns = 3 * sum(a != b for a, b in pairwise(keys)) >= len(keys)
     questions = sum(bool(re.search("[?？؟!！]", turn.lines[0])) for turn in turns)
     opens_sentences = 2 * sum(turn.lines[0][:1].islower() for turn in turns) < len(turns)
-    return takes_turns and (doubt < 2 or opens_sentences) and (doubt < 3 or questions >= MIN_QUESTION_SHARE * len(turns))
+    return (
+        takes_turns and (doubt < 2 or opens_sentences) and (doubt < 3 or questions >= MIN_QUESTION_SHARE * len(turns))
+    )
 
 
 def _is_short_exchange(turns: list[Draft], doubt: int, line_count: int) -> bool:
     """Where no name recurs, the turns must be most of the text, and must look like names and speech."""
     sound = [turn for turn in turns if looks_like_name(turn.label) or (turn.label + turn.lines[0]).islower()]
-    covered = sum(1 + len(turn.lines) + len(turn.trailing) for turn in sound)
+    covered = sum(1 + len(turn.lines[:MAX_LINES_IN_SHORT_TURN]) + len(turn.trailing[:1]) for turn in sound)
     if doubt:
         is_plain = doubt == 1 or all(in_capitals(_name(turn)) for turn in turns)
         return is_plain and len(sound) > 1 and len(sound) >= line_count

@@ -55,14 +55,18 @@ def name_tags(cues: list[list[str]], cast: set[str]) -> set[tuple[str, str]]:
         for line, below in zip(cue, [*cue[1:], ""], strict=False):
             if tag := opening_tag(line):
                 uses[tag.label, tag.mark] += 1
-                speech = line[len(tag.written) :] or (below if is_caseless(tag.label) and not opening_tag(below) else "")
+                speech = line[len(tag.written) :] or (
+                    below if is_caseless(tag.label) and not opening_tag(below) else ""
+                )
                 before_words[tag.label, tag.mark] += bool(speech)
     names = cast | set(map(name_key, proper_nouns(map(without_brackets, lines))))
     with_colon = _colon_labels(Counter({label: n for (label, mark), n in uses.items() if mark == ":"}), lines, names)
     names |= {name_key(parse_speaker(label)[0]) for label in with_colon}
 
     marked = [(label, mark) for label, mark in uses if mark != ":" and could_be_speaker(label)]
-    sounds_capitalised = any(mark != ":" and label[:2].istitle() and _SOUND.match(label.split(" ")[-1]) for label, mark in uses)
+    sounds_capitalised = any(
+        mark != ":" and label[:2].istitle() and _SOUND.match(label.split(" ")[-1]) for label, mark in uses
+    )
     tags = {(label, ":") for label in with_colon}
     for label, mark in marked:
         name, kind = parse_speaker(label)
@@ -96,7 +100,10 @@ def _colon_labels(counts: Counter[str], lines: list[str], names: set[str]) -> se
 
 
 def _recurring(
-    marked: list[tuple[str, str]], uses: Counter[tuple[str, str]], before_words: Counter[tuple[str, str]], cue_count: int
+    marked: list[tuple[str, str]],
+    uses: Counter[tuple[str, str]],
+    before_words: Counter[tuple[str, str]],
+    cue_count: int,
 ) -> set[tuple[str, str]]:
     """Names by the file's own habit: several tags in one kind of mark come back, and have words after them."""
     by_mark: dict[str, dict[str, str]] = defaultdict(dict)

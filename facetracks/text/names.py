@@ -40,10 +40,12 @@ _CROWDS = word_set(
 )
 # Whole labels, since a name in these scripts may well end in the letter for "man".
 _EAST_ASIAN_CROWD = re.compile(
-    r"[众眾]人|大家|[两兩二三]人|合|全員|一同|みんな|.+(?:たち|達|们|們)|모두|일동|다같이|.{2,}들|(?:[^ァ-ー]+・)+[^ァ-ー]+"
+    r"[众眾]人|大家|[两兩二三]人|合|全員|一同|みんな|.+(?:たち|们|們)|(?:[^ァ-ー]+・)+[^ァ-ー]+"
+    r"|모두|일동|다같이|.{2,}들"
 )
 _EAST_ASIAN_ANYBODY = re.compile(
-    r"""(?:.+[のい的\ ]|中年|年[轻輕])?(?:[男女](?:性|人|子|生|孩|の子|の人)?|少[年女]|子供|老人|声|通行人|路人|客|店[員员]|警[官察]
+    r"""(?:.+[のい的]|中年|年[轻輕]|(?:젊은|중년)\ ?)?
+    (?:[男女](?:性|人|子|生|孩|の子|の人)?|少[年女]|子供|老人|声|通行人|路人|客|店[員员]|警[官察]
     |医[者師生]|看護師|[护護]士|運転手|司[机機]|[记記]者|服[务務][员員]|ナレーター|ナレーション|アナウンス|語り|旁白|[画畫]外音
     |남자?|여자?|아이|행인|손님|직원|점원|경찰|의사|간호사|기자|해설|[내나]레이[션터]|목?소리)\ ?[\dA-Z甲乙丙丁]?""",
     re.X,
@@ -59,6 +61,7 @@ _DIRECTION_AFTER_COMMA = re.compile(r"([^,]+), ([^\W\d_][^()]*)")  # As plays wr
 _JOINED = re.compile(r"[/&+,、]|\s(?:and|et|und|y|и)\s", re.I)
 _FULL_WIDTH = re.compile("[！-～]")
 _UNSPACED_GAP = re.compile(rf"(?<=^[{UNSPACED}가-힣]) (?=[{UNSPACED}가-힣]\b)")  # Short names are padded to one width.
+_RELATIVE = re.compile(r"\w+['’][sS]? \w+$")  # "Ada's mother" is one person.
 _NUMBERED = re.compile(r"(?:#|\bno\.)\s*\d", re.I)
 
 _NO_SPEAKER = re.compile(
@@ -80,6 +83,7 @@ _NO_SPEAKER = re.compile(
     re.I | re.X,
 )
 MAX_NAME_WORDS = 6
+MAX_DESCRIPTION_WORDS = 3  # As in "Tall old man".
 MAX_CASELESS_LETTERS = 12
 
 
@@ -121,7 +125,7 @@ def _anonymous_kind(name: str) -> SpeakerKind | None:
         return "group"
     if _NUMBERED.search(name) or not head:
         return "generic"
-    if re.match(r"\w+['’][sS]? \w+$", name) and head != "voice":  # "Ada's mother" is one person.
+    if _RELATIVE.match(name) and head != "voice":
         return None
     return "generic" if head in ANYBODY or head in ROLES else None
 
@@ -161,5 +165,8 @@ def looks_like_name(label: str) -> bool:
         return False
     if is_caseless(name):
         return all(len(person.split()) <= 2 and len(person) <= MAX_CASELESS_LETTERS for person in _JOINED.split(name))
-    last = name.split()[-1]
-    return not name[0].islower() and (not last[0].islower() or kind in ("generic", "group"))
+    first, *others = name.split()
+    if len(others) < MAX_DESCRIPTION_WORDS and (kind in ("generic", "group") or _RELATIVE.match(name)):
+        return not first[0].islower()
+    # Only particles such as "van" and "of" are written small.
+    return not any(word[0].islower() for word in (first, *others[-1:], *(word for word in others if len(word) > 3)))

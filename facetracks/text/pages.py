@@ -21,7 +21,9 @@ def join_pages(text: str) -> str:
     in_margins = Counter(_wording(page[number]) for page, own in zip(pages, margins, strict=True) for number in own)
     anywhere = Counter(_wording(line) for page in pages for line in page)
     # A name may open many pages too, but it also stands in the middle of them.
-    running = {words for words, count in in_margins.items() if words and count == anywhere[words] >= max(len(pages) / 3, 2)}
+    running = {
+        words for words, count in in_margins.items() if words and count == anywhere[words] >= max(len(pages) / 3, 2)
+    }
     openers = Counter(_opener(line) for page in pages for above, line in pairwise(page) if not above.strip())
 
     joined: list[str] = []
@@ -33,7 +35,13 @@ def join_pages(text: str) -> str:
             and not is_scene_heading(page[number])
         }
         # A running head stands apart from the text, and a name right above it.
-        furniture -= {n for n in furniture if "".join(page[n + 1 : n + 2]).strip() and n + 1 not in furniture and not _PAGE_NUMBER.search(page[n][-30:])}
+        furniture -= {
+            n
+            for n in furniture
+            if "".join(page[n + 1 : n + 2]).strip()
+            and n + 1 not in furniture
+            and not _PAGE_NUMBER.search(page[n][-30:])
+        }
         body = "\n".join(line for number, line in enumerate(page) if number not in furniture).strip("\n")
         opener = _opener(body[:200])
         joined += ["", body] if openers[opener] and not opener.islower() else [body]
@@ -43,7 +51,7 @@ def join_pages(text: str) -> str:
 def _margins(page: list[str]) -> set[int]:
     """The lines that may be in the top or the bottom margin."""
     filled = [number for number, line in enumerate(page) if line.strip()]
-    return {*filled[: MARGIN_LINES], *filled[-MARGIN_LINES:]}
+    return {*filled[:MARGIN_LINES], *filled[-MARGIN_LINES:]}
 
 
 def _wording(line: str) -> str:

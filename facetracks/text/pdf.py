@@ -33,6 +33,7 @@ _PAGE_EDGE = 1e5  # Points. Nothing is printed further out than this.
 class _Letter:
     text: str
     box: tuple[float, float, float, float]  # Left, bottom, right, top.
+    origin: tuple[float, float]  # On the baseline, where the box of a comma or a quotation mark may not be.
     after_space: bool
 
 
@@ -68,8 +69,14 @@ def pdf_text(path: Path) -> tuple[str, list[str]]:
     if 2 * len(pictures) > len(pages) or not text:
         raise InputError(path, "is a scan, or has pictures of its text; recognise the text first, as with OCRmyPDF")
     if text.count("\ufffd") > MAX_UNREADABLE_SHARE * len(text):
-        raise InputError(path, "has fonts that do not say which letters they draw; recognise the text, as with OCRmyPDF")
-    notes = [f"left out {len(pictures)} of its pages, which are pictures; the first is page {pictures[0]}"] if pictures else []
+        raise InputError(
+            path, "has fonts that do not say which letters they draw; recognise the text, as with OCRmyPDF"
+        )
+    notes = (
+        [f"left out {len(pictures)} of its pages, which are pictures; the first is page {pictures[0]}"]
+        if pictures
+        else []
+    )
     return _typed_out(pages), notes
 
 
@@ -77,6 +84,7 @@ def _letters(page: pdfium.PdfTextPage) -> Iterator[_Letter]:
     """In reading order, without those set at a slant, as watermarks are."""
     raw, handle = pdfium.raw, page.raw
     box, matrix, after_space = raw.FS_RECTF(), raw.FS_MATRIX(), False
+    x, y = ctypes.c_double(), ctypes.c_double()
     for index in range(page.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, index)
         if raw.FPDFText_HasUnicodeMapError(handle, index) == 1 or 0xD800 <= code < 0xE000 or code > 0x10FFFF:
@@ -85,38 +93,43 @@ def _letters(page: pdfium.PdfTextPage) -> Iterator[_Letter]:
         if letter.isspace():
             after_space = True
             continue
-        raw.FPDFText_GetMatrix(handle, index, ctypes.byref(matrix))
-        raw.FPDFText_GetLooseCharBox(handle, index, ctypes.byref(box))
+        raw.FPDFText_GetMatrix(handle, index, matrix)
+        raw.FPDFText_GetLooseCharBox(handle, index, box)
+        raw.FPDFText_GetCharOrigin(handle, index, x, y)
         edges = box.left, box.bottom, box.right, box.top
-        if abs(math.sin(2 * math.atan2(matrix.b, matrix.a))) < 0.3 and all(abs(edge) < _PAGE_EDGE for edge in edges):
-            yield _Letter(letter, edges, after_space)
+        if abs(math.sin(2 * math.atan2(matrix.b, matrix.a))) < 0.3 and all(
+            abs(edge) < _PAGE_EDGE for edge in (*edges, x.value, y.value)
+        ):
+            yield _Letter(letter, edges, (x.value, y.value), after_space)
         after_space = False
 
 
 def _runs(letters: list[_Letter]) -> list[_Run]:
-    """The way in which most letters follow each other is the way of the page's lines: across, or down as in Japanese."""
-    steps = [(b.box[0] - a.box[0], b.box[3] - a.box[3]) for a, b in pairwise(letters)]
-    ways = Counter(
-        ("right" if x > 0 else "left") if abs(x) > abs(y) else ("up" if y > 0 else "down") for x, y in steps
-    )
+    """The page's lines run the way in which most letters follow each other: across, or down as in Japanese."""
+    steps = [(b.origin[0] - a.origin[0], b.origin[1] - a.origin[1]) for a, b in pairwise(letters)]
+    ways = Counter(("right" if x > 0 else "left") if abs(x) > abs(y) else ("up" if y > 0 else "down") for x, y in steps)
     way = max(ways, key=ways.__getitem__, default="right")
+    singles = [_along(way, letter) for letter in letters]
+    size = median(single.size for single in singles) if singles else 0.0
     runs: list[_Run] = []
-    for letter in letters:
-        left, bottom, right, top = letter.box
-        start, end, near, far = {
-            "right": (left, right, -top, -bottom),
-            "left": (-right, -left, -top, -bottom),
-            "down": (-top, -bottom, -right, -left),
-            "up": (bottom, top, left, right),
-        }[way]
-        level, size = (near + far) / 2, far - near
+    for letter, single in zip(letters, singles, strict=True):
         run = runs[-1] if runs else None
-        if run and abs(level - run.level) < SAME_LINE * run.size and run.start - size < start < run.end + COLUMN_GAP * size:
-            run.text += " " * (letter.after_space or start - run.end > SPACE_GAP * size) + letter.text
-            run.end = max(run.end, end)
+        is_level = run is not None and abs(single.level - run.level) < SAME_LINE * size
+        if run and is_level and run.start - size < single.start < run.end + COLUMN_GAP * size:
+            run.text += " " * letter.after_space + letter.text
+            run.end, run.size = max(run.end, single.end), max(run.size, single.size)
         else:
-            runs.append(_Run(letter.text, start, end, level, size))
+            runs.append(single)
     return runs
+
+
+def _along(way: str, letter: _Letter) -> _Run:
+    (left, bottom, right, top), (x, y) = letter.box, letter.origin
+    if way in ("right", "left"):
+        start, end = (left, right) if way == "right" else (-right, -left)
+        return _Run(letter.text, start, end, -y, top - bottom)
+    start, end, level = (-top, -bottom, -x) if way == "down" else (bottom, top, x)
+    return _Run(letter.text, start, end, level, right - left)
 
 
 def _lines(runs: list[_Run], size: float) -> list[list[_Run]]:
@@ -133,7 +146,7 @@ def _lines(runs: list[_Run], size: float) -> list[list[_Run]]:
 def _typed_out(pages: list[list[_Run]]) -> str:
     """The pages as a typewriter would have set them."""
     runs = [run for page in pages for run in page]
-    size = median(run.size for run in runs for _ in run.text)
+    size = max(median(run.size for run in runs for _ in run.text), 0.1)
     column = max(sum(run.end - run.start for run in runs) / sum(len(run.text) for run in runs), 0.1)
     page_lines = [_lines(page, size) for page in pages]
     margin = min((line[0].start for lines in page_lines for line in lines), default=0.0)

@@ -14,14 +14,18 @@ INDENT_SLACK = 2  # Scanned scripts drift by a column or two.
 MIN_TURNS_IN_MIXED_CASE = 3  # A line such as "Ada" is a name only if it keeps coming back.
 
 _FOUNTAIN_COMMENT = re.compile(r"/\*(?:(?!/\*).)*?\*/|\[\[[^\[\]]*\]\]", re.S)
-_PAGE_FURNITURE = re.compile(r"\s*(?:[A-Z]?\d+[A-Z]?\s+)?(?:\(?(?:CONTINUED|MORE)\)?:?(?: \(\d+\))?\s*(?:[A-Z]?\d+[A-Z]?)?\.?|\d+[A-Z]?\.)\s*$")
+_PAGE_FURNITURE = re.compile(
+    r"\s*(?:[A-Z]?\d+[A-Z]?\s+)?(?:\(?(?:CONTINUED|MORE)\)?:?(?: \(\d+\))?\s*(?:[A-Z]?\d+[A-Z]?)?\.?|\d+[A-Z]?\.)\s*$"
+)
 _REVISION_MARK = re.compile(r"\s\s\*+$")
 _SIDE_BY_SIDE = re.compile(r" *+(\S++(?: {1,2}\S++)*+) {4,}+(\S++(?: {1,2}\S++)*+)")
 
 
 def read_screenplay(text: str) -> list[Draft]:
     lines = [
-        _REVISION_MARK.sub("", line.expandtabs().rstrip()).rstrip() if line != "  " else "\t"  # Fountain's blank in a speech.
+        _REVISION_MARK.sub("", line.expandtabs().rstrip()).rstrip()
+        if line != "  "
+        else "\t"  # Fountain's blank in a speech.
         for line in _FOUNTAIN_COMMENT.sub("", text).split("\n")
         if not _PAGE_FURNITURE.match(" ".join(line.rstrip(" *").split())[:100])
     ]
@@ -44,7 +48,9 @@ def _one_speaker_at_a_time(lines: list[str], margin: int) -> Iterator[str]:
     for is_filled, group in groupby(lines, key=bool):
         block = list(group)
         names = _SIDE_BY_SIDE.fullmatch(block[0]) if is_filled and len(block) > 1 else None
-        gutter = names and _label(names[1], 0) and _label(names[2], 0) and _gutter(block, names.start(1), names.start(2))
+        gutter = (
+            names and _label(names[1], 0) and _label(names[2], 0) and _gutter(block, names.start(1), names.start(2))
+        )
         if not gutter:
             yield from block
             continue
@@ -95,7 +101,10 @@ def _action_margin(lines: list[str], labels: dict[int, str]) -> int | None:
 
 def _read_indented(lines: list[str], labels: dict[int, str], margin: int) -> list[Draft]:
     # A title stands where a name would, but only once, and with a gap below it.
-    uses, spaced = Counter(labels.values()), {number for number in labels if not "".join(lines[number + 1 : number + 2])}
+    uses, spaced = (
+        Counter(labels.values()),
+        {number for number in labels if not "".join(lines[number + 1 : number + 2])},
+    )
     names = [number for number in labels if _indent(lines[number]) > margin]
     if 2 * len(spaced.intersection(names)) < len(names):
         labels = {number: label for number, label in labels.items() if number not in spaced or uses[label] > 1}
@@ -116,7 +125,9 @@ def _read_indented(lines: list[str], labels: dict[int, str], margin: int) -> lis
             drafts.append(current)
         elif current and not (after_blank and is_scene_heading(line)):
             # After a gap, indented text is often a title or a sign, and only sometimes more speech.
-            (current.trailing if current.trailing or (after_blank and current.has_words) else current.lines).append(line)
+            (current.trailing if current.trailing or (after_blank and current.has_words) else current.lines).append(
+                line
+            )
     return drafts
 
 

@@ -12,7 +12,14 @@ from rapidfuzz.distance import OSA
 from facetracks.core.nouns import UNKNOWN, Speech
 from facetracks.text.cast_list import CastList
 from facetracks.text.names import ANYBODY, name_key
-from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, MAX_TYPO_EDITS, Speaker, both_speak_much, same_character
+from facetracks.text.spellings import (
+    MAX_SHORT_FORM_LETTERS,
+    MAX_TYPO_EDITS,
+    Speaker,
+    both_speak_much,
+    same_character,
+    share_an_episode,
+)
 from facetracks.text.words import plain_words, proper_nouns
 
 MIN_LEAD_SHARE = 0.1  # A role such as "Doctor" with this share of all turns is a lead. Lower pools more extras.
@@ -24,8 +31,11 @@ class Merge:
     spelling: str
     name: str
     reason: str
+    apart_from: str = ""  # A merge that was not made: the spelling keeps its name, though it may be this character.
 
     def __str__(self) -> str:
+        if self.apart_from:
+            return f"Kept {self.name} apart from {self.apart_from} ({self.reason})"
         return f"Read {self.spelling} as {self.name} ({self.reason})"
 
 
@@ -43,10 +53,15 @@ def unify_speakers(
     speakers = _gather(episodes, fixed, leads | cast_list.ignored, said)
     for key in cast_list.ignored & speakers.keys():
         speakers[key].fixed_name = speakers[key].written
-    parents = _link(speakers)
+    parents, kept_apart = _link(speakers)
     names = _choose_names(speakers, parents)
 
-    merges = []
+    advice = "each has many lines; if they are one person, make one an alias in cast.toml"
+    merges = [
+        Merge(names[a], names[a], advice, names[b])
+        for a, b in kept_apart
+        if not share_an_episode(speakers[a], speakers[b])
+    ]
     for key, speaker in speakers.items():
         for spelling in speaker.spellings:
             if key != name_key(names[key]):
@@ -125,8 +140,12 @@ def _alike(speakers: dict[str, Speaker]) -> dict[str, list[Speaker]]:
     return alike
 
 
-def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
-    """For each key that is another's spelling: that key and the reason. A spelling that fits two is left alone."""
+def _link(speakers: dict[str, Speaker]) -> tuple[dict[str, tuple[str, str]], list[tuple[str, str]]]:
+    """For each key that is another's spelling: that key and the reason. A spelling that fits two is left alone.
+
+    Also the pairs of keys that only their many lines keep apart.
+    """
+    kept_apart = []
     parents: dict[str, tuple[str, str]] = {}
     fixed_in_group = {key: speaker.fixed_name for key, speaker in speakers.items()}
     alike = _alike(speakers)
@@ -147,12 +166,14 @@ def _link(speakers: dict[str, Speaker]) -> dict[str, tuple[str, str]]:
                 fits = {key: reason for key, reason in fits.items() if speakers[key].scenes & odd.scenes}
             if len(fits) == 1:
                 [(key, reason)] = fits.items()
-                if reason != "an abbreviation" and both_speak_much(odd, speakers[key]):
+                if fixed_in_group[odd.key] and (fixed_in_group[key] or only_typos):
                     continue
-                if not (fixed_in_group[odd.key] and (fixed_in_group[key] or only_typos)):
+                if reason != "an abbreviation" and both_speak_much(odd, speakers[key]):
+                    kept_apart.append((odd.key, key))
+                else:
                     parents[odd.key] = (key, reason)
                     fixed_in_group[key] = fixed_in_group[key] or fixed_in_group[odd.key]
-    return parents
+    return parents, kept_apart
 
 
 def _choose_names(speakers: dict[str, Speaker], parents: dict[str, tuple[str, str]]) -> dict[str, str]:

@@ -74,10 +74,13 @@ def same_character(odd: Speaker, usual: Speaker) -> str | None:
 def both_speak_much(a: Speaker, b: Speaker) -> bool:
     """Whether each has too many turns to be a slip for the other. An ending spelled by ear makes no second name."""
     fewer, more = sorted((a.turns, b.turns))
-    share_an_episode = not {episode for episode, _ in a.scenes}.isdisjoint(episode for episode, _ in b.scenes)
-    if not share_an_episode:
+    if not share_an_episode(a, b):
         return fewer >= MANY_TURNS and _Y_ENDING.sub("y", a.key) != _Y_ENDING.sub("y", b.key)
     return fewer >= MANY_TURNS or (fewer > RARE_TURNS and fewer >= MIN_RIVAL_SHARE * more)
+
+
+def share_an_episode(a: Speaker, b: Speaker) -> bool:
+    return not {episode for episode, _ in a.scenes}.isdisjoint(episode for episode, _ in b.scenes)
 
 
 def shortens(short: str, full: str) -> bool:

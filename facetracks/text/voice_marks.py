@@ -7,11 +7,13 @@ from facetracks.text.words import BRACKETED, UNSPACED
 
 # Marks that can mean nothing else, so they count after a name even without brackets.
 _OFF_SCREEN = r"""
-    v[./ ]{0,2}o\.?|o[./ ]{0,2}[sc]\.?|o\.?o\.?[vs]\.?|voice[- ]?over|off(?:[- ]?(?:screen|camera|stage|panel|mi[ck]e?))?
+    v[./ ]{0,2}o\.?|o[./ ]{0,2}[sc]\.?|o\.?o\.?[vs]\.?|voice[- ]?over
+    |off(?:[- ]?(?:screen|camera|stage|panel|mi[ck]e?))?
     |out\ of\ (?:vision|shot|view|frame|sight)|narrating|narration|p(?:re|ost)[- ]?lap|filtered|unseen|thinking
     |internally|in\ (?:his|her|their)\ (?:head|mind|thoughts)|(?:inner|internal)\ (?:voice|monologue)
     |(?:vo(?:ix|z|ce)\ )?(?:en\ |em\ |in\ )?off|hors[- ](?:champ|cadre)|(?:aus\ dem|im)\ off|off-?stimme
-    |fuera\ de\ (?:campo|cuadro|pantalla|escena|plano)|fora\ de\ (?:cena|campo|quadro)|(?:voce\ )?fuori\ ?(?:campo|scena)
+    |fuera\ de\ (?:campo|cuadro|pantalla|escena|plano)|fora\ de\ (?:cena|campo|quadro)
+    |(?:voce\ )?fuori\ ?(?:campo|scena)
     |(?:v\.)?f\.c\.?|buiten\ beeld|utanför\ bild|mimo\ obraz|(?:zza|spoza)\ kadru|z\ offu|(?:dış|iç)\ ses
     |(?:голос\ )?(?:за|поза)\ (?:кадром|сценой|сценою)|закадровый\ (?:голос|текст)|г?з[./]?к\.?|впз"""
 # Marks that are also names or everyday words, and count only alone in brackets.
@@ -54,7 +56,8 @@ _SUFFIX = _compile(
     |(?<=.)(?:{_JOINED_MARK})$|(?<={_EAST_ASIAN})\ ?(?:{_LETTER_MARK})$"""
 )
 _PREFIX = _compile(
-    r"^(?:(?:the\ )?voice\ of|(?:la\ )?vo(?:ix|z|ce)\ (?:(?:en\ )?off\ )?d(?:e\ |i\ |[ao]\ |['’])|stimme\ von|голос\b|głos\b)\ ?"
+    r"""^(?:(?:the\ )?voice\ of\ |(?:la\ )?vo(?:ix|z|ce)\ (?:(?:en\ )?off\ )?d(?:[aeio]\ |['’])
+    |(?:stimme\ von|голос|głos)\ )"""
 )
 
 

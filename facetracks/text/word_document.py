@@ -30,9 +30,7 @@ COLUMN_POINTS = 7.2  # A typewriter's ten letters to the inch.
 SPEECH_INDENT, NAME_INDENT = 10, 25  # Columns, as the screenplay reader expects them.
 
 _OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"  # Word also wraps an encrypted .docx in this.
-_SHOWN_TEXT = (
-    ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:rt or ancestor::w:txbxContent or w:rPr/w:vanish)]"
-)
+_HIDDEN = "ancestor::w:del or ancestor::w:moveFrom or ancestor::w:rt or ancestor::w:txbxContent or w:rPr/w:vanish"
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ class _Reader:
         def setting(name: str) -> Any:
             return next((value for form in formats if (value := getattr(form, name)) is not None), None)
 
-        runs = element.xpath(_SHOWN_TEXT)
+        runs = element.xpath(f".//w:r[not({_HIDDEN})]")
         text = "".join(run.text for run in runs)
         if any(style.font.all_caps for style in styles):
             text = text.upper()

@@ -67,7 +67,9 @@ def main(data: Path) -> None:
             cues = [""] * (pieces[-1].cue + 1)
             for piece in pieces:
                 cues[piece.cue] += f"{piece.text} "
-            passages += ["\n".join(cues[start : start + length]) for start in range(0, len(cues), length)][:MAX_PASSAGES]
+            passages += ["\n".join(cues[start : start + length]) for start in range(0, len(cues), length)][
+                :MAX_PASSAGES
+            ]
         print(f"{length} cues: {sum(bool(openings(read(one))) for one in passages)} of {len(passages)} get speakers")
 
 

@@ -124,7 +124,9 @@ def test_the_same_pages_as_plain_text(saved):
             row = row.ljust(round(x / 7.2)) + text
         return row
 
-    pages = [f"      THE LANTERN{number:50}.\n\n" + "\n".join(map(typed, rows)) for number, rows in enumerate(SCREENPLAY)]
+    pages = [
+        f"      THE LANTERN{number:50}.\n\n" + "\n".join(map(typed, rows)) for number, rows in enumerate(SCREENPLAY)
+    ]
     assert summary(saved("script.txt", "\n\f".join(pages))) == SCREENPLAY_TURNS
 
 
@@ -202,7 +204,9 @@ def test_a_word_screenplay(saved, by):
             paragraph.paragraph_format.left_indent = Inches(indents[element])
         elif by == "centring" and element == "Who":
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    assert summary(saved("script.docx", bytes_of(document))) == [(1, name, "character", line) for name, line in DIALOGUE]
+    assert summary(saved("script.docx", bytes_of(document))) == [
+        (1, name, "character", line) for name, line in DIALOGUE
+    ]
 
 
 @pytest.mark.parametrize("form", ["{name}: {line}", "{name}\t{line}", "{name}. {line}", "{name} 0:03\n{line}", "bold"])
@@ -224,7 +228,10 @@ def test_a_word_transcript(saved, form):
     [
         (None, ["{name}", "{line}"]),
         (["Character", "Dialogue"], ["{name}:", "{line}"]),
-        (["No.", "In", "Out", "Role", "Text", "Notes"], ["{n}", "10:00:0{n}:00", "10:00:0{n}:20", "{name}", "{line}", "ok"]),
+        (
+            ["No.", "In", "Out", "Role", "Text", "Notes"],
+            ["{n}", "10:00:0{n}:00", "10:00:0{n}:20", "{name}", "{line}", "ok"],
+        ),
         (["Shot", "Who", "English", "German"], ["{shot}", "{name}", "{line}", "Wer hat die Laterne brennen lassen?"]),
         (None, ["Wide on the boathouse, as the tide comes in.", "{name}: {line}"]),
     ],

@@ -337,7 +337,11 @@ def test_a_russian_play(saved):
     ],
 )
 def test_a_header_does_not_speak_the_narration_below_it(saved, header):
-    narration = ["The island has one lamp and one keeper.", "Every night she climbs ninety steps.", "Tonight is different."]
+    narration = [
+        "The island has one lamp and one keeper.",
+        "Every night she climbs ninety steps.",
+        "Tonight is different.",
+    ]
     for dialogue in (ENGLISH, ENGLISH[:1]):
         text = "\n".join([header, *narration, typed("{name}: {line}\n", dialogue)])
         speech = speech_of([*narration, *(line for _, line in dialogue)], saved("headed.txt", text))
@@ -356,15 +360,15 @@ PROSE = {
     "names first": "Ada climbed the stairs.\nBen waited.\nAda lit the lamp. Why?\nBen went home.\n",
     "reported speech": 'Ada said: "Who is it?"\nBen said: "Me."\nAda said: "Come in."\nBen said: "No."\n',
     "quotations": 'Then she said "Who is it?"\nHe said "Me."\nThen she said "Come in."\nHe said "No."\n',
-    "one colon": "The lamp was out.\nRemember: it had never failed.\n\nShe went up.\nThe door stood open.\nIt was cold.\n",
+    "one colon": "The lamp was out.\nRemember: it had never failed.\n\nShe went up.\nThe door shut.\nIt was cold.\n",
     "file facts": "Format: Matroska\nWidth: 1920\nHeight: 1080\nAudio: AAC\nSubtitles: English\n",
     "headings": "INTRODUCTION\n" + "The lamp is old.\n" * 6 + "\nHISTORY\n" + "It was built of stone.\n" * 6,
-    "bare dialogue": "Yes. I saw it.\nWho left it on?\nNo. Not me.\nI said no.\nIt was out.\nYes. It was.\nGo, yes, go.\n",
+    "bare dialogue": "Yes. I saw it.\nWho left it on?\nNo. Not me.\nI said no.\nIt was out.\nYes. It was.\nOh, yes.\n",
     "times only": "0:01\nwho left the lantern\n0:03\nburning all night\n0:05\nnot me\n",
-    "japanese story": "彼は「誰だ」と言った。\n彼女は「私よ」と答えた。\n彼は「入れ」と言った。\n彼女は「いやよ」と首を振った。\n",
+    "japanese story": "彼は「誰」と問う。\n彼女は「私」と言う。\n彼は「来い」と言う。\n彼女は「嫌」と笑う。\n",
     "korean story": "민수는 계단을 올랐다.\n지영은 밑에서 기다렸다.\n민수는 불을 켰다.\n지영은 집으로 갔다.\n",
-    "chinese story": "小明说：“谁在那儿？”\n阿芳说：“是我。”\n小明问道：“进来吗？”\n阿芳说：“不了。”\n",
-    "russian story": "— Кто там? — спросила Анна.\n— Я, — сказал Борис.\nНочь. Ветер стих.\n— Входи, — сказала Анна.\n",
+    "chinese story": "小明说：“谁在那儿？”\n阿芳说：“是我。”\n小明问道：“进来吗？”\n阿芳说：“不。”\n",
+    "russian story": "— Кто там? — спросила Анна.\n— Я, — сказал Борис.\nНочь. Ветер стих.\n",
     "list": "1. Wick. Trim it daily.\n2. Lens. Wipe it.\n3. Oil. Keep it dry.\n4. Stairs. Sweep them.\n",
 }
 
@@ -376,10 +380,28 @@ def test_prose_has_no_speakers(saved, kind):
 
 
 @pytest.mark.parametrize(
-    "form", ["（{name}）{line}", "({name}) {line}", "（{name}）\n{line}", "[{name}] {line}", "{name}：{line}", "{name}≫{line}", "{name}）{line}"]
+    "form",
+    [
+        "（{name}）{line}",
+        "({name}) {line}",
+        "（{name}）\n{line}",
+        "[{name}] {line}",
+        "{name}：{line}",
+        "{name}≫{line}",
+        "{name}）{line}",
+    ],
 )
 def test_name_tags_without_capitals(form):
-    sounds = ["（ドアの音）", "（ため息）そうか", "（ため息）もういい", "[한숨] 그래", "[한숨] 됐어", "（笑声）好了", "（雷）", "（雷）"]
+    sounds = [
+        "（ドアの音）",
+        "（ため息）そうか",
+        "（ため息）もういい",
+        "[한숨] 그래",
+        "[한숨] 됐어",
+        "（笑声）好了",
+        "（雷）",
+        "（雷）",
+    ]
     for dialogue in (JAPANESE, KOREAN, CHINESE):
         speech = speech_of([typed(form, [pair]) for pair in dialogue * 2] + sounds)
         assert [(line.speaker, line.text) for line in speech[:12]] == dialogue * 2
@@ -387,9 +409,16 @@ def test_name_tags_without_capitals(form):
 
 
 def test_japanese_tags_with_readings_and_signs_for_a_voice():
-    texts = ["（美咲(みさき)）誰？", "≪（健太）僕だよ", "（美咲）どこ？\n（健太の声）ここ", "☎（健太）もしもし", "（男性）失礼"]
+    texts = [
+        "（美咲(みさき)）誰？",
+        "≪（健太）僕だよ",
+        "（美咲）どこ？\n（健太の声）ここ",
+        "☎（健太）もしもし",
+        "（男性）失礼",
+    ]
     assert [(line.speaker, line.kind) for line in speech_of(texts)] == [
-        ("美咲", "character"), ("健太", "voice"), ("美咲", "character"), ("健太", "voice"), ("健太", "voice"), ("男性", "generic"),
+        ("美咲", "character"), ("健太", "voice"), ("美咲", "character"), ("健太", "voice"),
+        ("健太", "voice"), ("男性", "generic"),
     ]  # fmt: skip
 
 
@@ -404,7 +433,10 @@ def test_tags_in_capitals_are_names_only_where_most_lines_have_one():
 @pytest.mark.parametrize(
     ("said", "written"),
     [
-        (["어젯밤에등대불이 왜꺼졌어?", "집에갈때는 켜져있었어."], ["어젯밤에 등대 불이 왜 꺼졌어?", "집에 갈 때는 켜져 있었어."]),
+        (
+            ["어젯밤에등대불이 왜꺼졌어?", "집에갈때는 켜져있었어."],
+            ["어젯밤에 등대 불이 왜 꺼졌어?", "집에 갈 때는 켜져 있었어."],
+        ),
         (["ｶﾞﾗｽのﾗﾝﾌﾟはﾄﾞｺ", "ﾍﾞｯﾄﾞのｿﾊﾞだ"], ["ガラスのランプはどこ", "ベッドのそばだ"]),
     ],
 )

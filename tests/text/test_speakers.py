@@ -60,6 +60,7 @@ def test_spellings_become_one_name_and_are_reported(usual, odd):
         ("Jon", "Don"),
         ("Jojo Nash", "JON"),
         ("Margot", "Man"),
+        ("민수", "민주"),
     ],
 )
 def test_different_people_stay_two(usual, other):
@@ -69,6 +70,28 @@ def test_different_people_stay_two(usual, other):
 def test_like_names_stay_two_if_they_talk_to_each_other_or_are_both_said():
     assert "Margit" in names(apart(["Margot"] * 9) + lines(["Margot", "Margit", "Margot"]))
     assert "Margit" in names(apart(["Margot"] * 9 + ["Margit"], text="Hello, Margit."))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "turns"),
+    [
+        ("Lisa", "Lisa Cameron", (40, 8)),
+        ("Lisa", "Lisa Cameron", (3, 4)),
+        ("Vane", "Dr. Vane", (9, 9)),
+        ("Kristen", "Kirsten", (90, 9)),
+    ],
+)
+def test_two_names_with_many_lines_each_are_two_people_unless_the_user_says_otherwise(saved, one, other, turns):
+    speech = apart([one] * turns[0] + [other] * turns[1])
+    assert set(names(speech)) == {one, other}
+    cast_list = read_cast_list(saved("cast.toml", f'[aliases]\n"{other}" = ["{one}"]'))
+    assert set(names(speech, cast_list=cast_list)) == {other}
+
+
+def test_like_names_that_never_share_an_episode_stay_two_and_the_user_is_told():
+    unified, merges = unify_speakers({"1": apart(["Margot"] * 9), "2": apart(["Margot Vane"] * 9)})
+    assert [speech[0].speaker for speech in unified.values()] == ["Margot", "Margot Vane"]
+    assert [str(merge).partition(" (")[0] for merge in merges] == ["Kept Margot apart from Margot Vane"]
 
 
 def test_a_name_that_fits_two_is_left_alone():

@@ -116,6 +116,8 @@ def test_marks_come_off_a_name(kind, labels):
             ["Red Seven", "Nurse Ada", "Ada's Mother", "R2D2", "Mr. Reed", "Carlos", "Иван", "小明", "Ben Reed, Jr."],
         ),
         ("generic", ["Man", "Person", "unknown", "GUY2", "Nurse #2", "Tall man at door", "Friend No. 1", "Pirate #3"]),
+        ("character", ["春男", "小龙女", "ジョン・スミス", "美咲の母", "김 기자"]),
+        ("generic", ["男", "若い女", "店員B", "路人甲", "여자2", "旁白"]),
         ("group", ["All", "Both", "ADA/BEN", "Ada and Ben", "Ada & Ben", "Guards", "The Others"]),
     ],
 )
@@ -172,3 +174,36 @@ def test_any_text_reads_or_is_refused(saved, text, suffix):
     else:
         assert [turn.scene for turn in turns] == sorted(turn.scene for turn in turns)
         assert all(bool(turn.speaker) == (turn.kind != "none") for turn in turns)
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("Ada", "Ada (phone)|Ada (voice)|Ada (narrator)|Ada (voice on phone)|Ada (on telephone)|Ada [over comms]"),
+        ("Ada", "Ada (OOV)|Ada O.O.V.|Ada (V/O)|Ada (voice only)|Ada (from the kitchen)|Ada (V.O. CONT'D)|Ada [radio]"),
+        ("Ada", "Ada (off-screen, angry)|Ada (via video phone)|Ada (thoughts)|Ada's voice on the phone|Voice of Ada"),
+        ("ADA", "ADA, off|ADA (hors champ)|ADA (au téléphone)|Voix d'ADA|ADA (aus dem Off)|ADA (über Funk)"),
+        ("Ada", "Adas Stimme|Ada (voz en off)|Ada (por teléfono)|Voz de Ada|Ada (F.C.)|Ada (em off)|Ada (dış ses)"),
+        ("Анна", "Анна (за кадром)|Анна (З/К)|Анна (ВПЗ)|Анна ЗК|Анна (по телефону)|Анна (голос)|Анна (в трубке)"),
+        ("美咲", "美咲の声|美咲（声）|美咲Ｍ|美咲（Ｎ）|美咲（オフ）|美咲の心の声|美咲（電話）|美咲ナレーション"),
+        ("민수", "민수(E)|민수 (N)|민수(F)|민수 (NA)|민수E|민수 (V.O)|민수 목소리|민수 (소리)|민수(내레이션)"),
+        ("小明", "小明（画外音）|小明OS|小明（旁白）|小明（内心独白）|小明的声音|小明（電話裡）|小明 (VO)"),
+    ],
+)
+def test_the_trades_marks_for_an_unseen_voice(name, labels):
+    assert {label: parse_speaker(label) for label in labels.split("|")} == dict.fromkeys(
+        labels.split("|"), (name, "voice")
+    )
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["into phone", "answers the phone", "low voice", "in a deep voice", "voice breaking", "off his look", "F", "тихо"],
+)
+def test_other_notes_leave_a_speaker_in_sight(note):
+    assert parse_speaker(f"Ada ({note})") == ("Ada", "character")
+
+
+def test_on_the_phone_is_the_near_end_once_the_speech_has_begun(saved):
+    turns = read_transcript(saved("call.txt", "Ada: (on phone) Hello?\nBen: (voice on phone) It is me.")).turns
+    assert [turn.kind for turn in turns] == ["character", "voice"]
