@@ -5,6 +5,7 @@ from typing import Any
 
 import av
 from av.container import InputContainer
+from av.stream import Discard, Stream
 
 from facetracks.core.errors import InputError
 
@@ -22,6 +23,13 @@ def open_container(
         return av.open(str(video.absolute()), "r", format_name, container_options=options, **_ANY_TAGS)
     except (av.FFmpegError, OSError) as error:
         raise InputError(video, f"cannot be read as a video ({error.strerror})") from error
+
+
+def read_only(container: InputContainer, stream: Stream) -> None:
+    """Have the packets of all other streams skipped."""
+    for other in container.streams:
+        if other.index != stream.index:
+            other.discard = Discard.all
 
 
 def clock_may_jump(container: InputContainer) -> bool:

@@ -17,6 +17,7 @@ from facetracks.files.recordings import is_recording, open_at, opening_streams
 
 _STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
 _FEW_SAMPLES, _MANY_SAMPLES = 3, 15  # Of a recording's shape: to see whether it changes, and which prevails.
+_OWN_CLOCK_SECONDS = 1.0  # A programme that starts this much later than its file counts from its own start.
 
 _Stream = TypeVar("_Stream", bound=Stream)
 
@@ -29,7 +30,7 @@ def pictures(container: InputContainer) -> list[av.VideoStream]:
     def moves(stream: av.VideoStream) -> tuple[bool, bool]:  # Cover art is not always marked as such.
         return stream.codec_context.name not in _STILL_CODECS, stated_seconds(container, stream) > 1
 
-    return [stream for stream in films if is_recording(container) or moves(stream) == max(map(moves, films))]
+    return films if is_recording(container) else [one for one in films if moves(one) == max(map(moves, films))]
 
 
 def largest(streams: list[av.VideoStream]) -> av.VideoStream | None:
@@ -60,6 +61,16 @@ def of_main_programme(streams: Sequence[_Stream]) -> list[_Stream]:
     return [stream for stream in streams if container.streams.best("video", related=stream) is own]
 
 
+def clock_origin(container: InputContainer) -> float:
+    """The timestamp, in seconds, at which the player's clock is zero. Each programme can have a clock of its own."""
+    origin = (container.start_time or 0) / av.time_base
+    if not is_recording(container) or not (picture := main_picture(container)):
+        return origin
+    own = [picture, *of_main_programme(opening_streams(container, "audio"))]
+    starts = [float(one.start_time * one.time_base) for one in own if one.start_time is not None and one.time_base]
+    return min(starts) if starts and min(starts) > origin + _OWN_CLOCK_SECONDS else origin
+
+
 def stated_seconds(container: InputContainer, stream: av.VideoStream) -> float:
     """Where the file says that the stream ends; 0 if it does not say."""
     if stream.duration and stream.time_base:
@@ -70,7 +81,7 @@ def stated_seconds(container: InputContainer, stream: av.VideoStream) -> float:
         end = float(tag[1]) * 3600 + float(tag[2]) * 60 + float(tag[3])
     else:
         end = (container.duration or 0) / av.time_base
-    return max(end - (container.start_time or 0) / av.time_base, 0.0)
+    return max(end - clock_origin(container), 0.0)
 
 
 def pixel_aspect(stream: av.VideoStream) -> float:

@@ -8,10 +8,10 @@ from itertools import groupby
 import av
 import numpy as np
 from av.container import InputContainer
-from av.stream import Discard, Stream
+from av.stream import Stream
 
-from facetracks.files.containers import clock_may_jump
-from facetracks.files.programmes import of_main_programme
+from facetracks.files.containers import clock_may_jump, read_only
+from facetracks.files.programmes import clock_origin, of_main_programme
 from facetracks.files.recordings import follow
 from facetracks.sound.mfcc import SAMPLE_RATE
 from facetracks.sound.streams import best_track
@@ -41,10 +41,8 @@ def timed_frames(
     container: InputContainer, track: av.AudioStream, start: float
 ) -> Iterator[tuple[float, av.AudioFrame]]:
     """Frames from a little before `start`, on the player's clock, which runs on where the file's restarts."""
-    for other in container.streams:
-        if other.index != track.index:
-            other.discard = Discard.all
-    shift = -(container.start_time or 0) / av.time_base
+    shift = -clock_origin(container)
+    read_only(container, track)
     if start > SEEK_LEAD_SECONDS:
         with suppress(av.FFmpegError):  # A file that cannot seek is read from its beginning.
             container.seek(round((start - SEEK_LEAD_SECONDS - shift) * av.time_base))

@@ -10,6 +10,7 @@ from facetracks.core.errors import InputError
 from facetracks.core.languages import language_code
 from facetracks.files.containers import open_container
 from facetracks.files.programmes import of_main_programme
+from facetracks.files.recordings import is_recording, opening_streams
 
 _ASIDE_FLAGS = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions | Disposition.clean_effects
 _ASIDE_TITLE = re.compile(r"[ck]omm?ent|descri|isolated|music only", re.IGNORECASE)
@@ -25,7 +26,9 @@ def choose_sound_stream(video: Path, language: str | None = None, wanted: str | 
     with open_container(video) as container:
         tracks = of_main_programme(container.streams.audio)
         if not wanted:
-            best = best_track([track for track in tracks if track.codec_context], language)
+            # A recording's later tracks are reached from the one that they replace.
+            opening = of_main_programme(opening_streams(container, "audio")) if is_recording(container) else []
+            best = best_track(opening or [track for track in tracks if track.codec_context], language)
             return best.index if best else None
         matching = [
             track

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.stream import Discard, Disposition, Stream
+from av.stream import Disposition, Stream
 
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
-from facetracks.files.containers import clock_may_jump, open_container
-from facetracks.files.programmes import largest, main_picture, of_main_programme
+from facetracks.files.containers import clock_may_jump, open_container, read_only
+from facetracks.files.programmes import clock_origin, largest, main_picture, of_main_programme, stated_seconds
 from facetracks.files.recordings import follow
 from facetracks.text import closed_captions
 from facetracks.text.bitmaps import BITMAP_ADVICE
@@ -84,11 +84,11 @@ def _has_captions(container: InputContainer, picture: av.VideoStream) -> bool:
     """Room for captions is not enough, since broadcasters often leave it empty."""
     if picture.codec_context.codec.canonical_name not in _CAPTIONED_CODECS or _is_out_of_order(container, picture):
         return False
-    has_room = False
+    origin, seconds, has_room = clock_origin(container), stated_seconds(container, picture), False
     for number, share in enumerate(_SAMPLED_PLACES, 1):
         with suppress(av.FFmpegError, IndexError):  # PyAV raises IndexError if a stream first appears in mid-file.
             if share:
-                container.seek((container.start_time or 0) + int(share * (container.duration or 0)))
+                container.seek(int((origin + share * seconds) * av.time_base))
             packets = map(bytes, islice(container.demux(picture), _SAMPLED_FRAMES))
             roomy = list(filter(closed_captions.has_room_for_captions, packets))
             if closed_captions.channels(pair for packet in roomy for pair in closed_captions.picture_pairs(packet, 0)):
@@ -102,11 +102,9 @@ def _has_captions(container: InputContainer, picture: av.VideoStream) -> bool:
 def _timed_packets(container: InputContainer, stream: Stream) -> Iterator[tuple[float, float, av.Packet]]:
     """Each packet with its start and end on the player's clock. A file of subtitles alone counts from zero."""
     has_clock = container.streams.video or container.streams.audio
-    origin = (container.start_time or 0) / av.time_base if has_clock else 0
+    origin = clock_origin(container) if has_clock else 0
     is_followed = stream.type == "video" and clock_may_jump(container)
-    for other in container.streams:
-        if other.index != stream.index:
-            other.discard = Discard.all
+    read_only(container, stream)
     with suppress(IndexError):
         for packet in follow(container, stream, largest) if is_followed else container.demux(stream):
             stamp = packet.dts if packet.pts is None else packet.pts

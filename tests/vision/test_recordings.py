@@ -74,6 +74,12 @@ def test_the_sound_stays_in_its_language_when_the_ids_change(tmp_path):
         assert {frame.samples for _, frame in heard} == {samples}
 
 
+def test_a_later_track_in_the_right_language_does_not_cost_the_opening_sound(tmp_path):
+    later = replace(part(2, 3, sounds=(("mp2", "ger"), ("mp2", "eng"))), container_options={})
+    path = joined(tmp_path, part(2, 1), later)
+    assert choose_sound_stream(path, "en") == 1
+
+
 def test_a_part_after_the_change_is_found(tmp_path):
     times, _ = read(joined(tmp_path, part(2, 1), part(22, 3, pid=512)), start=21)
     assert (len(times), times[0]) == (75, pytest.approx(21, abs=0.04))
@@ -83,6 +89,29 @@ def test_a_picture_gets_the_sound_of_its_own_programme():
     path = BROADCAST / "two-programmes.ts"
     assert read(path)[1].size == (320, 240)
     assert choose_sound_stream(path) == choose_sound_stream(path, wanted="1") == 3
+
+
+def test_each_programme_has_its_own_clock(tmp_path):
+    """The two recordings' packets are dealt into one file, under the tables of a file with two programmes."""
+
+    def packets(path):
+        content = path.read_bytes()
+        return [content[at : at + 188] for at in range(0, len(content), 188)]
+
+    def is_table(packet):
+        return int.from_bytes(packet[1:3]) & 0x1FFF not in range(256, 260)
+
+    noisy = {"picture": lambda time: NOISE}
+    small, large = part(2, 100, **noisy), part(2, 5000, pid=258, shown=(128, 72), **noisy)
+    dealt = [
+        (place / len(own), packet)
+        for own in (packets(write_video(tmp_path / "part.ts", recipe)) for recipe in (small, large))
+        for place, packet in enumerate(own)
+        if not is_table(packet)
+    ]
+    tables = filter(is_table, packets(BROADCAST / "two-programmes.ts"))
+    (path := tmp_path / "both.ts").write_bytes(b"".join([*tables, *(packet for _, packet in sorted(dealt))]))
+    assert hear(path, choose_sound_stream(path)).end == pytest.approx(2, abs=0.1)
 
 
 def test_a_recording_that_goes_on_without_its_picture_says_so(tmp_path):
