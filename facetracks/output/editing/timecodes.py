@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import av
-
 from facetracks.files.containers import open_container
-from facetracks.files.programmes import main_picture
+from facetracks.files.programmes import clock_origin, main_picture
 
 _RATES = (24.0, 25.0, 30.0, 48.0, 50.0, 60.0, *(1000 * rate / 1001 for rate in (24, 30, 48, 60)))
 _DROP_FRAME_RATES = 30_000 / 1001, 60_000 / 1001
@@ -36,7 +34,7 @@ class Timecodes:
     @classmethod
     def of_video(cls, video: Path, fps: float) -> Self:
         with open_container(video) as container:
-            picture, origin = main_picture(container), (container.start_time or 0) / av.time_base
+            picture, origin = main_picture(container), clock_origin(container)
             start = origin
             if picture and picture.start_time is not None and picture.time_base:
                 start = float(picture.start_time * picture.time_base)
