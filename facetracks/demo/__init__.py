@@ -34,7 +34,8 @@ def _claim(out: Path) -> None:
     if not (out / _MARKER).exists():
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise InputError(out, "is in use, and the demo overwrites nothing; choose a new folder with --out")
-        write_text(out / _MARKER, "")
+        with Store(out).exclusive():  # Makes the folder an OUT, whose ledger then has the drawn files.
+            write_text(out / _MARKER, "")
     try:
         videos = {record.episode.video.name for record in RunRecord.load(Store(out)).episodes}
     except InputError:

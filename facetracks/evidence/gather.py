@@ -17,7 +17,6 @@ from facetracks.evidence.weak_labels import weak_labels
 from facetracks.evidence.weights import NEARBY, STRANGER
 
 NO_SPLITS = np.zeros((0, 2), int)
-_BACK_OF_HEAD = 1 / 3  # Of a face's probability. Between this and a half are many true profiles.
 _THREAD_LOG_ODDS = 3.0  # Weak labels pass along threads, so only sure links make one.
 
 
@@ -45,7 +44,7 @@ def gather_evidence(features: EpisodeFeatures, speech: Sequence[Speech], split: 
     context = Hints.of(Source.NEARBY, track, speakers[line], np.log(weighted(cues, NEARBY)), numbers[line])
     hints, links = _speech_hints(features, speech, names, together), Links.joined([apart, together])
     # The back of a head gets a name only through links.
-    is_back = shows_face < _BACK_OF_HEAD
+    is_back = tracks.is_back
     hints, context = (table.where(~is_back[table.item]) for table in (hints, context))
     tracks.stranger_log_odds[is_back] = stranger[is_back].clip(min=0)
     return replace(empty, names=names, tracks=tracks, faces=faces, hints=hints, context=context, links=links)

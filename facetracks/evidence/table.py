@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 _SHARP_PIXELS = 120  # A larger face is no easier to recognise.
+_BACK_OF_HEAD = 1 / 3  # Of a face's probability. Between this and a half are many true profiles.
 FIRM_LOG_ODDS = 4.0  # A must-link this strong is right about 99 times in 100.
 VOICE_LENGTH = 192
 LOG_LENGTH, LOG_QUALITY, TURN, LOG_HEIGHT = range(4)  # The columns of `traits`.
@@ -116,6 +117,10 @@ class Tracks(_Table):
     box: np.ndarray  # The mean, as shares of the picture.
     shows_face: np.ndarray  # The probability that it is not the back of a head.
     stranger_log_odds: np.ndarray  # Of nobody recurring, before the face is compared with anybody's.
+
+    @property
+    def is_back(self) -> np.ndarray:
+        return self.shows_face < _BACK_OF_HEAD
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 import numpy as np
 
@@ -26,8 +27,8 @@ def links_by_show(
     """Raises InputError for the first row that cannot be meant."""
     called = defaultdict(list, {"": list(records)})
     for record in records:
-        called[PurePosixPath(record.episode.name).name.casefold()].append(record)
-    called |= {record.episode.name.casefold(): [record] for record in records}
+        called[_key(PurePosixPath(record.episode.name).name)].append(record)
+    called |= {_key(record.episode.name): [record] for record in records}
 
     @cache
     def numbers(features_key: str) -> dict[str, int]:
@@ -36,7 +37,7 @@ def links_by_show(
         return {label + ending: number for ending in (".0", "") for number, label in enumerate(ids)}
 
     def find(line: int, episode: str, label: str) -> tuple[str, tuple[str, int]]:
-        if len(found := called[episode.casefold()]) != 1:
+        if len(found := called[_key(episode)]) != 1:
             fault = f"{episode!r} names no one episode of this run" if episode else "the column `episode` is needed"
             raise InputError(path, f"line {line}: {fault}; give its folder, such as {records[0].episode.name!r}")
         key = found[0].video_info.features_key
@@ -53,6 +54,10 @@ def links_by_show(
         shows[show].append(link)
     _refuse_contradictions(path, rows, links)
     return {show: tuple(dict.fromkeys(own)) for show, own in shows.items()}
+
+
+def _key(episode: str) -> str:
+    return normalize("NFKC", episode).replace("\\", "/").casefold()
 
 
 def _refuse_contradictions(path: Path, rows: Sequence[LinkRow], links: Sequence[GivenLink]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Literal, TypeVar, get_type_hints
 
 import msgspec
 import numpy as np
@@ -134,9 +134,9 @@ class Store:
         """Keeps a second run out. The system lifts the lock however the process ends."""
         return self._locked("lock", timeout=0)
 
-    def writing(self) -> AbstractContextManager[None]:
-        """Waits for any other command that is writing the tables or the report."""
-        return self._locked("writing.lock", timeout=-1)
+    def writing(self, files: Literal["tables", "crops"] = "tables") -> AbstractContextManager[None]:
+        """Waits for any other command that is writing those files. The report counts as a table."""
+        return self._locked(f"{files}.lock", timeout=-1)
 
     @contextmanager
     def _locked(self, name: str, timeout: float) -> Iterator[None]:

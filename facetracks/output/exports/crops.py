@@ -25,7 +25,7 @@ from facetracks.output.exports.sources import watched_video
 from facetracks.output.exports.spelling import distinct, file_name, folded
 from facetracks.output.exports.written import Written
 from facetracks.store.results import EpisodeResult, Result
-from facetracks.store.stages import fingerprint
+from facetracks.store.stages import Store, fingerprint
 from facetracks.vision.picture import Picture
 from facetracks.vision.revisiting import pictures_at
 from facetracks.vision.views import portrait_region
@@ -48,6 +48,11 @@ class _Crop:
 
 
 def write_crops(result: Result, progress: Listener) -> Written:
+    with Store(result.out).writing("crops"):  # Another export would delete the crops that this one is moving.
+        return _write_crops(result, progress)
+
+
+def _write_crops(result: Result, progress: Listener) -> Written:
     root, written = result.out / "crops", Written()
 
     def is_our_own(path: Path) -> bool:
@@ -62,7 +67,7 @@ def write_crops(result: Result, progress: Listener) -> Written:
             folder = folders[name]
             head = f"{file_name(episode.folder.name)}_{crop.time:08.2f}_{crop.shows}{fingerprint(folder)[:4]}"
             path = root / folder / f"{head}{_checksum(f'{folder}/{head}', jpeg)}.jpg"
-            if not path.exists():
+            if path not in old:
                 write_bytes(path, jpeg, recognise=is_our_own)
             kept[path.name] = path.parent
             place = round(crop.time, 3), *crop.box.round(1).tolist()
