@@ -74,7 +74,7 @@ def kit_table(folder: Path, texts: Path) -> PresenceTable:
     threads = linked_groups(len(cuts) + thread.max() + 1, places)[: len(cuts)]
     spans = zip(boxes.ids, starts.tolist(), ends.tolist(), strict=True)
     sightings = [(Track("", own, 0, a, b, names[own], 1.0, "", "", 0), (a, b)) for own, a, b in spans]
-    return PresenceTable.of(folder.name, np.append(cuts, last), threads, sightings, speech, np.zeros(1))
+    return PresenceTable.of(folder.name, np.append(cuts, last), threads, sightings, speech, *np.zeros((2, 1)))
 
 
 def loss_and_gradient(weights: np.ndarray, examples: list[Example]) -> tuple[float, np.ndarray]:

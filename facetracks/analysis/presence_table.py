@@ -62,6 +62,7 @@ class PresenceTable:
     seen: Stretches  # Faces without a name or a number are UNKNOWN.
     heard: Stretches
     face_height: np.ndarray  # For each row of `seen`: the track's mean, as a share of the picture's height, or NaN.
+    from_behind: np.ndarray  # For each row of `seen`: the box holds the back of a head.
 
     @classmethod
     def of(
@@ -72,13 +73,14 @@ class PresenceTable:
         sightings: Sequence[tuple[Track, Span]],
         speech: Sequence[Speech],
         face_height: np.ndarray,
+        from_behind: np.ndarray,
     ) -> "PresenceTable":
-        """`face_height` is by the tracks' rows."""
+        """`face_height` and `from_behind` are by the tracks' rows."""
         tracks = [track for track, _ in sightings]
         seen = Stretches.within(cuts, list(map(face_label, tracks)), [span for _, span in sightings])
         heard = Stretches.within(cuts, list(map(_speaker, speech)), [(line.start, line.end) for line in speech])
-        heights = face_height[[track.row for track in tracks]][seen.item]
-        return cls(episode, cuts, threads, tracks, speech, seen, heard, heights)
+        rows = np.array([track.row for track in tracks], int)[seen.item]
+        return cls(episode, cuts, threads, tracks, speech, seen, heard, face_height[rows], from_behind[rows])
 
     @property
     def seconds(self) -> float:
@@ -104,7 +106,8 @@ def presence_table(show: ShowResult, episode: EpisodeResult) -> PresenceTable:
     shots = episode.store.required(episode.store.load(episode.record.video_info.features_key, _Shots))
     cuts = np.append(shots.shot_starts, shots.frame_times[-1] + 1 / shots.fps)
     heights = show.evidence.tracks.box[:, 3] if episode.episode.has_video else np.full(len(show.evidence), np.nan)
-    return PresenceTable.of(episode.name, cuts, shots.shot_threads, episode.sightings(), episode.speech, heights)
+    faces = heights, show.evidence.tracks.shows_face < 1 / 3
+    return PresenceTable.of(episode.name, cuts, shots.shot_threads, episode.sightings(), episode.speech, *faces)
 
 
 def _speaker(line: Speech) -> str:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+import numpy as np
+
 from facetracks.analysis.presence_table import PresenceTable, presence_table
 from facetracks.store.results import ShowResult
 
@@ -13,12 +15,12 @@ class Shot(NamedTuple):
     start: float  # The time of its first frame.
     end: float  # When its last frame leaves the screen: the next shot's start.
     thread: int  # Shots from one camera set-up share it.
-    seen: dict[str, str]  # Each person's scale, by their largest face in the shot. The largest comes first.
+    seen: dict[str, str]  # Each person's scale, by their largest face. The largest is first, and backs last.
     heard: dict[str, float]  # Each speaker's seconds within the shot, in the order of their first words.
 
     @property
     def scale(self) -> str:
-        """That of the largest face; empty without one."""
+        """That of the largest face, not of a head seen over the shoulder; empty without one."""
         return next(iter(self.seen.values()), "")
 
 
@@ -32,7 +34,7 @@ def shots_of(presence: PresenceTable) -> list[Shot]:
         Shot(presence.episode, number + 1, cuts[number], cuts[number + 1], thread, {}, {})
         for number, thread in enumerate(presence.threads.tolist())
     ]
-    largest = (-presence.face_height).argsort(kind="stable")
+    largest = np.lexsort((-presence.face_height, presence.from_behind))
     for shot, name, scale in zip(*(c[largest].tolist() for c in (faces.shot, faces.name, presence.scale)), strict=True):
         shots[shot].seen.setdefault(name, scale)
     counted_until: dict[str, float] = defaultdict(lambda: cuts[0])  # A speaker's lines may overlap.

@@ -25,7 +25,7 @@ COLUMNS = {
     "speaking_share",
     "shots": "show episode shot start end scene thread scale seen heard",
     "scenes": "show episode scene start end source shots people",
-    "presence": "show episode shot scene start end name how track scale face_height",
+    "presence": "show episode shot scene start end name how track scale face_height from_behind",
 }
 _BETWEEN_NAMES = "; "
 
@@ -135,9 +135,9 @@ def _presence(tally: Tally) -> Iterator[Row]:
     table, rows = tally.table, list[Row]()
     tracks = [table.tracks[item].id for item in table.seen.item.tolist()]
     heights = table.face_height.astype(float).round(4).tolist()
-    faces = zip(tracks, table.scale.tolist(), heights, strict=True)
-    of_faces = [("seen", track, *((scale, height) if scale else (None, None))) for track, scale, height in faces]
-    of_lines = [("heard", None, None, None)] * len(table.heard.item)
+    faces = zip(tracks, table.scale.tolist(), heights, table.from_behind.astype(int).tolist(), strict=True)
+    of_faces = [("seen", track, scale or None, height if scale else None, back) for track, scale, height, back in faces]
+    of_lines = [("heard", None, None, None, None)] * len(table.heard.item)
     for part, scene, ends in ((table.seen, tally.face_scene, of_faces), (table.heard, tally.line_scene, of_lines)):
         columns = part.shot + 1, scene + 1, part.start.round(3), part.end.round(3), part.name
         rows += map(tuple.__add__, zip(*(column.tolist() for column in columns), strict=True), ends)

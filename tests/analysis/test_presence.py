@@ -15,11 +15,13 @@ from facetracks.core.nouns import Speech, Track
 CUTS = [0.0, 10, 20, 30, 40]
 
 
-def episode(faces=(), speech=(), cuts=CUTS, threads=None, heights=None):
+def episode(faces=(), speech=(), cuts=CUTS, threads=None, heights=None, backs=()):
     tracks = [Track("e", str(n), n, *span, name, 1.0, "", "face", 0, n) for n, (name, *span) in enumerate(faces)]
     threads = np.arange(len(cuts) - 1) if threads is None else np.array(threads)
     sightings, heights = [(one, (one.start, one.end)) for one in tracks], np.array(heights or [0.2] * len(tracks))
-    return PresenceTable.of("e", np.array(cuts, float), threads, sightings, speech, heights)
+    return PresenceTable.of(
+        "e", np.array(cuts, float), threads, sightings, speech, heights, np.isin(range(len(tracks)), backs)
+    )
 
 
 def test_an_episode_worked_by_hand():
@@ -44,6 +46,11 @@ def test_an_episode_worked_by_hand():
     first, second, *_ = shots_of(table)
     assert (first.seen, first.scale) == ({"Ada": "close", "Bo": "medium", "unknown": "long"}, "close")
     assert (first.heard, second.heard) == ({"Ada": 2, "Bo": 2}, {"Bo": 0.5})
+
+
+def test_a_head_seen_over_the_shoulder_does_not_make_a_close_shot():
+    first, second, *_ = shots_of(episode([("Ada", 0, 20), ("Bo", 0, 10)], heights=[0.5, 0.2], backs=[0]))
+    assert (first.scale, first.seen["Ada"], second.scale) == ("medium", "close", "close")
 
 
 def test_lines_count_only_within_the_watched_part():

@@ -1,12 +1,12 @@
 """Timelines, bars and networks as SVG files, for a paper. Their text stays text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from facetracks.analysis.figures import Presence, caption, kind_of
+from facetracks.analysis.figures import CharacterPresence, Presence, caption, kind_of
 from facetracks.analysis.presence import ShowPresence, show_presence
 from facetracks.analysis.presence_table import SCALES, UNATTRIBUTED, Stretches
 from facetracks.analysis.tally import Tally
@@ -17,10 +17,12 @@ from facetracks.output.exports.written import Written
 from facetracks.output.plotting import COLOURS, GREY, draw_svg
 from facetracks.store.results import Result
 
-PEOPLE = 12  # Those seen most; more could not be read at a page's width.
+_PEOPLE = 12  # Those seen most; more could not be read at a page's width.
 _WIDTH_INCHES, _ROW_INCHES, _MARGIN_INCHES = 6.5, 0.27, 0.95
 _NAME_LETTERS = 28
 _SCALE_COLOURS = ("#08519C", "#4292C6", "#B5D4E9")  # They stay apart in greyscale.
+_SPEECH_COLOURS = ("#A63603", "#FDAE6B", GREY)
+_TIGHT_LEGEND = {"handlelength": 0.9, "handletextpad": 0.4, "columnspacing": 0.9, "borderaxespad": 0}
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 
@@ -47,8 +49,8 @@ def _summaries(part: Presence, show: ShowPresence) -> Iterator[tuple[str, str]]:
 
 def _colours(part: Presence, show: ShowPresence) -> dict[str, str]:
     """For the people to draw, in their order. Each has one colour in all of a show's drawings."""
-    colours = dict(zip(show.total.characters, cycle(COLOURS)))
-    return {name: colours[name] for name in list(part.characters)[:PEOPLE]}
+    colours = dict(zip(show.total.characters, cycle(COLOURS[:6])))
+    return {name: colours[name] for name in list(part.characters)[:_PEOPLE]}
 
 
 def _caption(label: str) -> str:
@@ -90,82 +92,56 @@ def _timeline(tally: Tally, part: Presence, colours: Mapping[str, str]) -> str:
 
 
 def _bars(part: Presence) -> str:
-    rows = dict(list(part.characters.items())[:PEOPLE]) | part.rest
-
-    def stack(axes: Any, layers: Mapping[str, tuple[str, list[float | None]]]) -> None:
-        left = np.zeros(len(rows))
-        for title, (colour, shares) in layers.items():
-            if any(shares):
-                axes.barh(
-                    range(len(rows)), widths := [100 * (x or 0) for x in shares], 0.7, left, color=colour, label=title
-                )
-                left = left + widths
-        if left.any():
-            axes.legend(
-                loc="lower left",
-                bbox_to_anchor=(0, 1),
-                ncols=3,
-                fontsize=8,
-                handlelength=0.9,
-                handletextpad=0.4,
-                columnspacing=0.9,
-                borderaxespad=0,
-            )
-        _name_rows(axes, list(rows))
-        axes.set_xlim(left=0)
+    has_speech = bool(part.heard_seconds["unattributed"])
+    rest = part.rest if has_speech else {UNKNOWN: part.rest[UNKNOWN]}
+    rows = dict(list(part.characters.items())[:_PEOPLE]) | rest
 
     def draw(screen: Any, speech: Any = None) -> None:
-        def seen(figure: str) -> list[float | None]:
-            return [part.screen_share(getattr(one, figure)) for one in rows.values()]
-
-        def heard(figure: str) -> list[float | None]:
-            return [part.speaking_share(getattr(one, figure), kind_of(name)) for name, one in rows.items()]
-
-        layers = {
-            scale: (colour, seen(f"{scale}_seconds")) for scale, colour in zip(SCALES, _SCALE_COLOURS, strict=True)
-        }
-        has_scales = part.rest[UNKNOWN].close_seconds is not None
-        stack(screen, layers if has_scales else {"seen": (_SCALE_COLOURS[1], seen("screen_seconds"))})
-        for row, (low, high) in enumerate(zip(seen("screen_seconds_low"), seen("screen_seconds_high"), strict=True)):
-            if low is not None and high is not None:
-                screen.plot(
-                    [100 * low, 100 * high],
-                    [row, row],
-                    "|-",
-                    color="black",
-                    linewidth=0.8,
-                    markersize=4,
-                    markeredgewidth=0.8,
-                )
-        screen.set_xlim(0, max(screen.dataLim.x1 * 1.04, 1))
-        screen.set_xlabel("Face seen, % of running time, with its range")
+        _name_rows(screen, list(rows))
+        _screen_bars(screen, part, rows)
         if speech:
-            totals = heard("speaking_seconds")
-            stack(
-                speech,
-                {
-                    "face seen": ("#A63603", heard("speaking_on_screen_seconds")),
-                    "not seen": ("#FDAE6B", heard("speaking_off_screen_seconds")),
-                    "not known": (GREY, [None] * (len(rows) - 1) + totals[-1:]),
-                },
-            )
-            for row, (name, share) in enumerate(zip(rows, totals, strict=True)):
-                if share is None and name != UNKNOWN:
-                    speech.annotate(
-                        "not measured",
-                        (0, row),
-                        (3, 0),
-                        textcoords="offset points",
-                        va="center",
-                        fontsize=7,
-                        color="#666666",
-                    )
-            speech.set_xlabel("Speaks, % of running time")
+            _speech_bars(speech, part, rows)
 
-    has_speech = bool(part.heard_seconds["unattributed"])
-    if not has_speech:
-        del rows[UNATTRIBUTED]
     return draw_svg(draw, 1 + has_speech, (_WIDTH_INCHES, _height(len(rows))), sharey=True)
+
+
+def _screen_bars(axes: Any, part: Presence, rows: Mapping[str, CharacterPresence]) -> None:
+    def percent(figure: str) -> np.ndarray:
+        return 100 * np.array([part.screen_share(getattr(one, figure)) for one in rows.values()], float)
+
+    low, high = percent("screen_seconds_low"), percent("screen_seconds_high")
+    layers = {scale: percent(f"{scale}_seconds") for scale in SCALES}
+    has_scales = part.rest[UNKNOWN].close_seconds is not None
+    _stack(axes, layers if has_scales else {"face seen": percent("screen_seconds")}, _SCALE_COLOURS)
+    axes.errorbar(low, range(len(rows)), xerr=[0 * low, high - low], fmt="none", color="black", capsize=2, lw=0.8)
+    axes.set_xlim(0, max(1.04 * axes.dataLim.x1, 1))
+    axes.set_xlabel(f"Face seen, % of running time{', and range' * bool(np.isfinite(low).any())}")
+
+
+def _speech_bars(axes: Any, part: Presence, rows: Mapping[str, CharacterPresence]) -> None:
+    def percent(figure: str) -> np.ndarray:
+        shares = [part.speaking_share(getattr(one, figure), kind_of(name)) for name, one in rows.items()]
+        return 100 * np.array(shares, float)
+
+    totals, seen = percent("speaking_seconds"), percent("speaking_on_screen_seconds")
+    layers = {"face seen": seen, "not seen": totals - seen, "not known": totals * np.isnan(seen)}
+    _stack(axes, layers, _SPEECH_COLOURS)
+    for row, name in enumerate(rows):
+        if np.isnan(totals[row]) and name != UNKNOWN:
+            axes.text(0, row, " not measured", va="center", fontsize=7, color="#666666")
+    is_partial = any(0 < seconds < part.seconds for seconds in part.heard_seconds.values())
+    axes.set_xlim(0, max(1.04 * axes.dataLim.x1, 1))
+    axes.set_xlabel(f"Speaks, % of {'the time measured' if is_partial else 'running time'}")
+
+
+def _stack(axes: Any, layers: Mapping[str, np.ndarray], colours: Sequence[str]) -> None:
+    widths = np.nan_to_num(list(layers.values()))
+    for title, own, ends, colour in zip(layers, widths, widths.cumsum(axis=0), colours, strict=False):
+        if own.any():
+            axes.barh(range(len(own)), own, 0.7, ends - own, color=colour, label=title)
+    if widths.any():
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize=8, **_TIGHT_LEGEND)
+    axes.tick_params(axis="y", length=0)
 
 
 def _network(part: Presence, colours: Mapping[str, str]) -> str:
