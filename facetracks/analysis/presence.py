@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from facetracks.analysis.figures import Attributes, Presence, summed
-from facetracks.analysis.presence_table import SCALES, presence_table  # noqa: F401
+from facetracks.analysis.presence_table import presence_table
 from facetracks.analysis.tally import Tally
 from facetracks.core.labels import face_label, is_by_one_person, speaker_label
 from facetracks.core.nouns import UNKNOWN, Track

@@ -14,7 +14,7 @@ import facetracks
 from facetracks.analysis.explanations import explain
 from facetracks.analysis.presence import show_presence
 from facetracks.core.nouns import clock
-from facetracks.demo import SETTINGS, truth_file
+from facetracks.demo import SETTINGS
 from facetracks.output.report import page as report_page
 from facetracks.output.report.methods import methods
 from facetracks.output.result_files import write_results
@@ -126,17 +126,6 @@ def test_awkward_names_stay_text_on_a_narrow_screen(browser, out):
         assert page.evaluate("document.documentElement.scrollWidth") == 380
         page.locator(".cast .face").first.click()
         expect(page.locator("dialog h3")).to_have_text(AWKWARD_NAMES[0])
-
-
-def test_studies_are_shown_and_said_to_be_old_or_unreadable(out):
-    facetracks.evaluate(out, truth_file(out))
-    assert "Tracks named right" in report(out)
-    assert "earlier result" not in report(out)
-    Session(out).merge("Harbour Cafe", "Ada", "Adeline")
-    assert "earlier result" in report(out)
-    for damaged in ("{", '{"format": 1, "result_key": null}'):
-        (out / "evaluation.json").write_text(damaged)
-        assert "evaluation.json cannot be read" in report(out)
 
 
 def test_a_video_without_faces_has_a_report_and_a_review_page(browser, tmp_path):

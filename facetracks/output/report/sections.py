@@ -20,7 +20,7 @@ from facetracks.evidence.table import TURN
 from facetracks.output.report.show_data import show_data
 from facetracks.store.results import EpisodeResult, ShowResult
 
-_FACES_IN_ROW = 6
+_FACES_IN_ROW = 5
 _PICTURED_PEOPLE = 100  # Past these, a row of the cast's table shows one face.
 _QUESTIONS = 18
 _ENOUGH_LABELS = 3  # With fewer, one wrong label can decide a character's face.

@@ -4,8 +4,8 @@
 const UNKNOWN = "unknown";
 const PALETTE = ["#3b74d9", "#e0702b", "#2a9d74", "#c2519b", "#8a63d2", "#c79a12",
   "#2aa3bd", "#d14b4b", "#7a9a2e", "#9a6b4a", "#5d6fa8", "#d98089"];
-const LINK_REASONS = { thread: "same place", face: "same face", attire: "clothes", together: "seen at once", split: "your split", given: "your link" };
-const TERMS = { vector: "the face", hints: "whose line it seems to speak", context: "who speaks nearby", links: "linked tracks", prior: "how likely each is beforehand" };
+const LINK_REASONS = { thread: "same place", face: "same face", attire: "clothes and place", together: "same frame", split: "your split", given: "your link" };
+const TERMS = { vector: "the face", hints: "its speaking", context: "who speaks nearby", links: "linked tracks", prior: "the prior odds" };
 const TELLING = 0.5; // Log-odds. A smaller term is drawn, but not put into words.
 
 function el(tag, properties = {}, ...children) {
