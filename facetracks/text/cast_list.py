@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import UNKNOWN
@@ -58,11 +59,11 @@ def read_cast_list(path: Path | str) -> CastList:
 
 
 def _attributes(path: Path | str, tables: object, names: dict[str, str]) -> dict[str, dict[str, str]]:
-    """Keys are put in lower case. An alias stands for its character."""
+    """Keys are put in lower case, and a value keeps its first spelling. An alias stands for its character."""
     if not isinstance(tables, dict):
         raise InputError(path, f"attributes must be a table: [attributes], then lines such as {_EXAMPLE}")
     found: dict[str, dict[str, str]] = {}
-    spellings = dict(names)
+    spellings, values = dict(names), dict[tuple[str, str], str]()
     for written, table in tables.items():
         if written.lower() in _KEYS and not isinstance(table, dict):
             raise InputError(path, f"{written} stands below [attributes]; move it above")
@@ -74,7 +75,9 @@ def _attributes(path: Path | str, tables: object, names: dict[str, str]) -> dict
                 hint = "a name with a dot needs quotes" if isinstance(value, dict) else "give one value under a key"
                 raise InputError(path, f"the attribute {key!r} of {written!r} must be a text or a number; {hint}")
             text = str(value).lower() if isinstance(value, bool) else str(value).strip()
-            if text and found.setdefault(name, {}).setdefault(key.strip().lower(), text) != text:
+            column = key.strip().lower()
+            text = values.setdefault((column, normalize("NFKC", text).casefold()), text)
+            if text and found.setdefault(name, {}).setdefault(column, text) != text:
                 raise InputError(path, f"gives {name!r} two values for {key!r}")
     return found
 

@@ -5,7 +5,7 @@ import pytest
 
 import facetracks
 from facetracks.analysis.figures import Exchange, PairPresence
-from facetracks.analysis.presence import attributes_by_label, unused_attributes
+from facetracks.analysis.presence import attributes_by_label, show_presence, unused_attributes
 from facetracks.analysis.presence_table import PresenceTable
 from facetracks.analysis.scenes import find_scenes
 from facetracks.analysis.shots import shots_of
@@ -105,3 +105,20 @@ def test_attributes_follow_renames_and_merges(demo_run):
     assert attributes_by_label(show)["Adeline"] == {"gender": "woman", "age": "31"}
     assert "unknown" not in attributes_by_label(show)
     assert unused_attributes(show) == ["cast.toml gives attributes to Brunno, who is neither seen nor heard"]
+
+
+def test_the_users_own_track_is_not_counted_while_it_is_out_of_sight(tmp_path):
+    times = [*np.arange(0, 2, 0.2), *np.arange(10, 11, 0.2)]
+    (tmp_path / "in").mkdir()
+    rows = "".join(f"{time:.1f},a,10,10,50,50\n" for time in times)
+    (tmp_path / "in" / "Film.boxes.csv").write_text(f"time,track,x,y,w,h\n{rows}")
+    np.save(tmp_path / "in" / "Film.boxes.npy", np.ones((len(times), 8)))
+    (tmp_path / "in" / "cast.toml").write_text('[attributes]\nAda = { gender = "woman" }')
+    result = facetracks.identify(tmp_path / "in", tmp_path / "out")
+    (show,), (film,) = result.shows, result.episodes
+    unknown = show_presence(show).total.rest["unknown"]
+    assert unknown.screen_seconds == result.screen_time()["unknown"] < 4
+    assert unknown.screen_seconds == pytest.approx(len(list(film.faces())) / film.record.video_info.fps)
+    assert (unknown.close_seconds, show.attributes) == (None, {"Ada": {"gender": "woman"}})
+    report = (result.out / "report.html").read_text("utf-8")
+    assert "supplied without a video" in report and "YuNet" not in report

@@ -9,7 +9,7 @@ TABLES = """
 [attributes]
 Tobias = { Gender = " man ", age = 40, lead = true, actor = "" }
 [attributes."the keeper"]
-gender = "woman"
+gender = "Man"
 """
 
 
@@ -17,7 +17,7 @@ def test_attributes_are_text_under_their_characters_name_and_list_no_name(saved)
     cast = read_cast_list(saved("cast.toml", TABLES))
     assert cast.attributes == {
         "Tobias": {"gender": "man", "age": "40", "lead": "true"},
-        "Margot Vane": {"gender": "woman"},
+        "Margot Vane": {"gender": "man"},
     }
     assert set(cast.names.values()) == {"Margot Vane"}
 

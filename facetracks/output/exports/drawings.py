@@ -8,7 +8,7 @@ import numpy as np
 
 from facetracks.analysis.figures import CharacterPresence, Presence, caption, kind_of
 from facetracks.analysis.presence import ShowPresence, show_presence
-from facetracks.analysis.presence_table import SCALES, UNATTRIBUTED, Stretches
+from facetracks.analysis.presence_table import SCALES, Stretches
 from facetracks.analysis.tally import Tally
 from facetracks.core.nouns import UNKNOWN, clock
 from facetracks.core.spans import Span, spans_by_name
