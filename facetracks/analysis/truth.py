@@ -1,16 +1,22 @@
-"""Truth files: which episode each belongs to, and which found box matches each of its samples."""
+"""Truth: which episode each file belongs to, and which found box matches each of its samples."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
 
+from facetracks.analysis.checks import CHECKS_FILE, TRUTH_COLUMNS, as_shown, copy_path, is_copy, read_checks, truth_rows
 from facetracks.core.arrays import best_in_group, overlaps, ranges
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.nouns import UNKNOWN
 from facetracks.files.tables import numbered, read_table
+from facetracks.store.corrections import Correction
+from facetracks.store.results import EpisodeResult, Result, ShowResult
 from facetracks.text.names import name_key
 
 SUFFIX = ".truth.csv"
@@ -54,7 +60,7 @@ class PersonNumbers:
 
 
 def read_named_boxes(path: Path, *, is_truth: bool) -> NamedBoxes:
-    table = read_table(path, ("time", "track", "x", "y", "w", "h", "name"), () if is_truth else ("confidence",))
+    table = read_table(path, TRUTH_COLUMNS, () if is_truth else ("confidence",))
     box = np.stack([table.numbers(column) for column in "xywh"], axis=1)
     (_, track), (names, name) = numbered(table.text("track")), numbered(table.text("name"))
     confidence = table.numbers("confidence") if "confidence" in table else np.ones(len(table))
@@ -67,6 +73,27 @@ def read_named_boxes(path: Path, *, is_truth: bool) -> NamedBoxes:
         table.refuse(table.columns["track"] == "", "the track is empty")
         table.refuse(box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
     return NamedBoxes(path, table.numbers("time"), track, box, name, names, confidence)
+
+
+def stored_boxes(episode: EpisodeResult) -> NamedBoxes:
+    """The rows of faces.csv as the stored run would write them."""
+    features = episode.features()
+    place = np.full(features.track_count, MISSED)
+    place[[track.index for track in episode.tracks]] = range(len(episode.tracks))
+    rows = np.argsort(features.time, kind="stable")
+    rows = rows[place[features.track[rows]] != MISSED]
+    track, (names, name) = place[features.track[rows]], numbered(track.name for track in episode.tracks)
+    confidence = np.array([track.confidence for track in episode.tracks])
+    time, box = features.time[rows].round(3), features.box[rows].astype(float).round(1)
+    return NamedBoxes(episode.folder / "faces.csv", time, track, box, name[track], names, confidence[track])
+
+
+def checked_boxes(path: Path, show: ShowResult, episode: EpisodeResult, answers: list[Correction]) -> NamedBoxes:
+    """The truth that answers of Check accuracy give. At least one must be a name."""
+    rows = truth_rows(episode, as_shown(show, answers))
+    time, action, *box, given = zip(*rows, strict=True)
+    (_, track), (names, name) = numbered(map(str, action)), numbered(given)
+    return NamedBoxes(path, np.array(time, float), track, np.column_stack(box), name, names, np.ones(len(rows)))
 
 
 def match_samples(truth: NamedBoxes, time: np.ndarray, box: np.ndarray) -> np.ndarray:
@@ -89,8 +116,30 @@ def match_samples(truth: NamedBoxes, time: np.ndarray, box: np.ndarray) -> np.nd
     return matched
 
 
-def pair_truth(paths: TruthPaths, episodes: Sequence[str]) -> tuple[dict[str, Path], list[str]]:
-    """Each episode's truth file, and notes on the files of a folder that were left out."""
+def read_truth(
+    paths: TruthPaths, episodes: Sequence[str], result: Result | None
+) -> tuple[dict[str, NamedBoxes], list[str]]:
+    """Each episode's truth, under the names that people have in the stored result, and notes."""
+    files, notes = pair_truth(paths, episodes, result)
+    truth = {name: read_named_boxes(file, is_truth=True) for name, file in files.items() if not _is_checks(file)}
+    if result:
+        answers = {file: read_checks(result, file) for file in set(files.values()) if _is_checks(file)}
+        for show in result.shows:
+            for episode in (episode for episode in show.episodes if episode.name in files):
+                if (file := files[episode.name]) in answers:
+                    truth[episode.name] = checked_boxes(file, show, episode, answers[file][episode.name])
+                else:
+                    truth[episode.name] = _renamed(truth[episode.name], show, notes)
+    return {name: truth[name] for name in files}, list(dict.fromkeys(notes))
+
+
+def pair_truth(
+    paths: TruthPaths, episodes: Sequence[str], result: Result | None = None
+) -> tuple[dict[str, Path], list[str]]:
+    """Each episode's truth file, and notes on the files of a folder that were left out.
+
+    With a result, that may be the file of Check accuracy's answers.
+    """
     given = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
     if not given:
         raise FacetracksError("No truth file was given")
@@ -100,20 +149,57 @@ def pair_truth(paths: TruthPaths, episodes: Sequence[str]) -> tuple[dict[str, Pa
         if not path.exists():
             raise InputError(path, "no such file or folder")
         files = _truth_files(path) if path.is_dir() else [path]
-        owners = {file: _owner(file, episodes) for file in files}
-        if not any(owners.values()):
+        owners = {file: _owner(file, episodes) for file in files if not _is_checks(file)}
+        notes += [f"{file.name} was left out: no episode has that name" for file, name in owners.items() if not name]
+        pairs = [(name, file) for file, name in owners.items() if name]
+        pairs = _with_checks(result, pairs, [*filter(_is_checks, files)]) if result else pairs
+        if not (pairs := [(name, file) for name, file in pairs if name in episodes]):
             listed = ", ".join(episodes[:5]) + ", ..." * (len(episodes) > 5)
-            raise InputError(path, f"fits no episode; truth files are named <episode>{SUFFIX}, for {listed}")
-        for file, episode in owners.items():
-            if episode is None:
-                notes.append(f"{file} was left out: no episode has that name")
-            elif not paired.setdefault(episode, file).samefile(file):
-                raise InputError(file, f"belongs to {episode}, and so does {paired[episode]}; give one of them")
+            hint = f"truth files are named <episode>{SUFFIX}, for {listed}"
+            raise InputError(path, f"fits no episode; {'it names none of their faces' if _is_checks(path) else hint}")
+        for name, file in pairs:
+            if not paired.setdefault(name, file).samefile(file):
+                raise InputError(file, f"belongs to {name}, and so does {paired[name]}; give one of them")
     return {episode: paired[episode] for episode in episodes if episode in paired}, notes
 
 
+def _with_checks(result: Result, pairs: list[tuple[str, Path]], checks: list[Path]) -> list[tuple[str, Path]]:
+    """Adds the episodes that `checks` name faces in. A copy of answers may lag, so the answers take its place."""
+    episodes, own = {episode.name: episode for episode in result.episodes}, result.out / CHECKS_FILE
+    answers = cache(partial(read_checks, result))
+    copies = [
+        (name, file)
+        for name, file in pairs
+        if file.resolve() == copy_path(episodes[name]).resolve() and is_copy(episodes[name], answers(own)[name])
+    ]
+    checked = [*((name, own) for name, _ in copies), *product(episodes, checks)]
+    named = [(name, file) for name, file in checked if any(one.kind == "name" for one in answers(file)[name])]
+    return [pair for pair in pairs if pair not in copies] + named
+
+
+def _is_checks(path: Path) -> bool:
+    return path.suffix == ".json"
+
+
+def _renamed(truth: NamedBoxes, show: ShowResult, notes: list[str]) -> NamedBoxes:
+    """People whom the truth tells apart stay apart, or a wrong merge would be scored as right."""
+    in_use = {name_key(name) for name in (UNKNOWN, *show.shown.values())}
+    renames = {name_key(old): new for old, new in show.renames.items() if name_key(old) not in in_use}
+    keys = {name_key(name) for name in truth.names} | {UNKNOWN}
+    claims = Counter(name_key(renames.get(key, key)) for key in keys)
+    renames = {key: new for key, new in renames.items() if claims[name_key(new)] == 1}
+    names = [renames.get(name_key(name), name) for name in truth.names]
+    notes += [
+        f"The truth's {old} counts as {new}, as renamed"
+        for old, new in zip(truth.names, names, strict=True)
+        if old != new
+    ]
+    return replace(truth, names=names)
+
+
 def _truth_files(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.rglob("*") if file.name.lower().endswith(SUFFIX) and file.name[:2] != "._")
+    files = (file for file in folder.rglob("*") if file.name.lower().endswith(SUFFIX) and file.name[:2] != "._")
+    return [*sorted(files), *folder.glob(CHECKS_FILE)]
 
 
 def _owner(file: Path, episodes: Sequence[str]) -> str | None:
