@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from facetracks.analysis.scores import STRANGER, Samples, commonest
-from facetracks.analysis.truth import MISSED, NamedBoxes, PersonNumbers, read_named_boxes
+from facetracks.analysis.truth import MISSED, NamedBoxes, PersonNumbers, read_named_boxes, stored_boxes
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence
 from facetracks.naming.hints import weak_labels_of
@@ -111,18 +111,15 @@ class TruthScorer:
 
     @classmethod
     def read(cls, inputs: AblationInput, files: Mapping[str, Path]) -> "TruthScorer":
+        return cls.of(inputs, {name: read_named_boxes(file, is_truth=True) for name, file in files.items()})
+
+    @classmethod
+    def of(cls, inputs: AblationInput, truths: Mapping[str, NamedBoxes]) -> "TruthScorer":
         people, parts, rows = PersonNumbers(), [], [np.zeros(0, int)]
-        for episode in (episode for episode in inputs.episodes if episode.name in files):
-            features = episode.features()
-            row = np.full(features.track_count + 1, MISSED)
-            for track in episode.tracks:
-                row[track.index] = np.searchsorted(inputs.rows, track.row)
-            shown = row[features.track] != MISSED
-            time, box = features.time[shown].round(3), features.box[shown].astype(float).round(1)  # As in faces.csv.
-            nameless = np.zeros(len(time), int)
-            faces = NamedBoxes(episode.folder, time, features.track[shown], box, nameless, [""], nameless)
-            parts.append(Samples.compare(read_named_boxes(files[episode.name], is_truth=True), faces, people))
-            rows.append(row[parts[-1].found_track])
+        for episode in (episode for episode in inputs.episodes if episode.name in truths):
+            parts.append(Samples.compare(truths[episode.name], stored_boxes(episode), people))
+            row = np.searchsorted(inputs.rows, [track.row for track in episode.tracks])
+            rows.append(np.append(row, MISSED)[parts[-1].found_track])
         return cls(people, Samples.joined(parts) if parts else None, np.concatenate(rows))
 
     def __len__(self) -> int:

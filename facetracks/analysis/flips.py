@@ -1,11 +1,12 @@
 """Which tracks a term of the loss renames and through which constraint, and which constraints the names break."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, variant
+from facetracks.analysis.ablation import FULL, LABELLED_ONLY, AblationInput, variant
 from facetracks.analysis.truth import MISSED, PersonNumbers
 from facetracks.core.arrays import best_in_group
 from facetracks.core.nouns import UNKNOWN
@@ -61,6 +62,15 @@ def violated(evidence: Evidence, names: np.ndarray, counted: np.ndarray) -> dict
     }
 
 
+def compared_rows(settings: NamingSettings) -> dict[str, list[tuple[str, Any]]]:
+    """By term: the method and metric of the table's rows without it and with it.
+
+    Each term is added alone to the labelled one; the metric is added to the full loss.
+    """
+    rows = {term: [(LABELLED_ONLY, settings.metric), (f"+ {term}", settings.metric)] for term in _CAUSES}
+    return rows | {"metric": [(FULL, "none"), (FULL, settings.metric)]}
+
+
 @dataclass(frozen=True)
 class Inspection:
     inputs: AblationInput
@@ -76,14 +86,11 @@ class Inspection:
             for first, second in pairs.tolist()
         ]
 
-    def flips(self, without_metric: NamingSettings) -> list[Flip]:
-        """Each term is added alone to the labelled one; the metric is added to the full loss."""
-        base = variant(self.settings, LABELLED_ONLY)
+    def flips(self) -> list[Flip]:
         cast = self.inputs.is_face & (self.inputs.name(self.settings).name != UNKNOWN)
-        steps = {term: (base, variant(self.settings, f"+ {term}")) for term in _CAUSES if term != "metric"}
-        steps["metric"] = without_metric, self.settings
         flips = []
-        for term, pair in steps.items():
+        for term, rows_compared in compared_rows(self.settings).items():
+            pair = [variant(replace(self.settings, metric=metric), method) for method, metric in rows_compared]
             old, new = map(self.inputs.name, pair)
             judges = {"pipeline": (old.name, new.name, self.inputs.is_face), "classifier": (old.guess, new.guess, cast)}
             for judge, (before, after, counted) in judges.items():

@@ -27,13 +27,21 @@ def share(hits: np.ndarray) -> float:
     return percent(hits.sum(), len(hits))
 
 
-def wilson(right: int, count: int) -> tuple[float, float]:
+def wilson(right: float, count: float) -> tuple[float, float]:
     """The 95% interval of a share."""
     if not count:
         return 0.0, 1.0
     middle = (right + _Z_95**2 / 2) / (count + _Z_95**2)
     reach = _Z_95 * sqrt(right * (count - right) / count + _Z_95**2 / 4) / (count + _Z_95**2)
     return max(0.0, middle - reach), min(1.0, middle + reach)
+
+
+def share_interval(hits: np.ndarray, track: np.ndarray) -> tuple[float, float]:
+    """In per cent. The samples of a track err together, so they count as Kish's effective number of tracks."""
+    sizes = np.bincount(track)
+    count = sizes.sum() ** 2 / (sizes @ sizes)
+    low, high = wilson(hits.mean() * count, count)
+    return percent(low, 1), percent(high, 1)
 
 
 def paired_interval(right: np.ndarray, reference: np.ndarray) -> tuple[float, float]:
@@ -155,32 +163,48 @@ class Samples:
         return (totals / np.where(counts, counts, np.nan)).round(9)  # Equal confidences must stay equal.
 
     def figures(self) -> dict[str, float]:
-        """Things count only where they have a box, and against a name that they are given."""
-        named, right = self.answer != STRANGER, self.person == self.answer
-        return self.faces._face_figures() | {
-            "name_precision": share(right[named]),
-            "wrong_when_sure": share(~right[named & (self.confidence >= SURE)]),
-            "false_faces": share(~self.is_face[self.found]),
-        }
-
-    def _face_figures(self) -> dict[str, float]:
-        found, cast, right = self.found, self.person != STRANGER, self.person == self.answer
-        right_track, cast_track = self.track_person == self.track_answer, self.track_person != STRANGER
-        piece, person = self.found_track[found], self.person[found]
+        faces = self.faces
+        piece, person, track = (column[faces.found] for column in (faces.found_track, faces.person, faces.track))
         main_person = commonest(piece, person, piece.max(initial=0) + 1)
-        pieces, covered = len(np.unique(pair_codes(self.track[found], piece))), len(np.unique(self.track[found]))
+        pieces, covered = len(np.unique(pair_codes(track, piece))), len(np.unique(track))
         return {
-            "tracks": len(right_track),
-            "track_accuracy": share(right_track),
-            "cast_time_found": share(found[cast]),
-            "cast_time_named": share(right[cast]),
-            "unknown_time_found": share(found[~cast]),
-            "cast_track_accuracy": share(right_track[cast_track]),
-            "unknown_track_accuracy": share(right_track[~cast_track]),
+            "tracks": len(faces.track_person),
+            **{name: share(hits) for name, (hits, _) in self._shares().items()},
             "track_purity": share(main_person[piece] == person),
             "pieces_per_track": round(pieces / max(covered, 1), 2),
-            "average_precision": self._average_precision(),
-            "calibration_error": self._calibration_error(),
+            "average_precision": faces._average_precision(),
+            "calibration_error": faces._calibration_error(),
+        }
+
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        """Of the figures that are plain shares, where there is something to count."""
+        return {name: share_interval(hits, track) for name, (hits, track) in self._shares().items() if len(hits)}
+
+    def _shares(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """For each figure: whether each case that it counts is a hit, and the case's track.
+
+        Things count only where they have a box, and against a name that they are given.
+        """
+        faces, named, right = self.faces, self.answer != STRANGER, self.person == self.answer
+        cast, strangers = self.is_face & (self.person != STRANGER), self.is_face & (self.person == STRANGER)
+        right_track, cast_track = faces.track_person == faces.track_answer, faces.track_person != STRANGER
+
+        def of_tracks(counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return right_track[counted], np.flatnonzero(counted)
+
+        def of_samples(hits: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return hits[counted], self.scored_track[counted]
+
+        return {
+            "track_accuracy": of_tracks(np.ones_like(cast_track)),
+            "cast_track_accuracy": of_tracks(cast_track),
+            "unknown_track_accuracy": of_tracks(~cast_track),
+            "name_precision": of_samples(right, named),
+            "wrong_when_sure": of_samples(~right, named & (self.confidence >= SURE)),
+            "false_faces": of_samples(~self.is_face, self.found),
+            "cast_time_found": of_samples(self.found, cast),
+            "cast_time_named": of_samples(right, cast),
+            "unknown_time_found": of_samples(self.found, strangers),
         }
 
     def confusion(self, people: PersonNumbers) -> Confusion:

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 
 from facetracks.analysis.ablation import AblationInput, TruthScorer
 from facetracks.analysis.comparison import SWEPT_WEIGHTS, Point, Row, compare_methods, sweep_noise, sweep_weight
 from facetracks.analysis.flips import Flip, Inspection, Violation
-from facetracks.analysis.truth import TruthPaths, pair_truth
+from facetracks.analysis.truth import NamedBoxes, TruthPaths, read_truth
 from facetracks.core.errors import InputError
 from facetracks.core.settings import NamingSettings
 from facetracks.store.results import Result
@@ -51,7 +50,7 @@ class Study:
 
 def study_result(result: Result, truth: TruthPaths) -> tuple[Study, list[AblationInput]]:
     """The study, and what each of its shows was named from."""
-    files, notes = pair_truth(truth, [episode.name for episode in result.episodes]) if truth else ({}, [])
+    truths, notes = read_truth(truth, [episode.name for episode in result.episodes], result) if truth else ({}, [])
     settings = _with_everything_on(result.settings.naming, notes)
     studied = []
     for show in result.shows:
@@ -59,7 +58,7 @@ def study_result(result: Result, truth: TruthPaths) -> tuple[Study, list[Ablatio
             notes.append(f"{show.name} was left out: no track has a label to learn from")
             continue
         inputs, swept = (
-            AblationInput.of_show(show, most, list(files)) for most in (MAX_TABLE_TRACKS, MAX_SWEEP_TRACKS)
+            AblationInput.of_show(show, most, list(truths)) for most in (MAX_TABLE_TRACKS, MAX_SWEEP_TRACKS)
         )
         for part, what in ((inputs, "table uses"), (swept, "sweeps use")):
             if len(part.episodes) < len(show.episodes):
@@ -71,7 +70,7 @@ def study_result(result: Result, truth: TruthPaths) -> tuple[Study, list[Ablatio
                 f"{show.name}: corrections name {corrected} of the tracks in every row, and inflate its figures"
             )
         swept = inputs if len(swept.episodes) == len(inputs.episodes) else swept
-        studied.append((_study_show(show.name, inputs, swept, result.settings.naming, settings, files), inputs))
+        studied.append((_study_show(show.name, inputs, swept, result.settings.naming, settings, truths), inputs))
     if not studied:
         raise InputError(
             result.out, "no track has a weak label, so there is no loss to study; is a transcript missing?"
@@ -95,10 +94,10 @@ def _study_show(
     swept: AblationInput,
     own: NamingSettings,
     settings: NamingSettings,
-    files: Mapping[str, Path],
+    truths: Mapping[str, NamedBoxes],
 ) -> ShowStudy:
-    evidence, full, scorer = inputs.evidence, inputs.name(settings), TruthScorer.read(inputs, files)
-    swept_scorer = scorer if swept is inputs else TruthScorer.read(swept, files)
+    evidence, full, scorer = inputs.evidence, inputs.name(settings), TruthScorer.of(inputs, truths)
+    swept_scorer = scorer if swept is inputs else TruthScorer.of(swept, truths)
     inspection = Inspection(inputs, settings, scorer.people, scorer.true_people(len(evidence)))
     return ShowStudy(
         name=name,
@@ -110,7 +109,7 @@ def _study_show(
         must_links=len(evidence.links.must),
         truth_tracks=len(scorer),
         rows=compare_methods(inputs, own, settings, scorer),
-        flips=inspection.flips(replace(settings, metric="none")),
+        flips=inspection.flips(),
         violations=inspection.violations(),
         loss=dict(zip(full.loss_terms.tolist(), full.loss_history.round(6).tolist(), strict=True)),
         weight_sweeps={weight: sweep_weight(swept, settings, swept_scorer, weight) for weight in SWEPT_WEIGHTS},

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 import facetracks
-from facetracks.cli.evaluate import section, takes_out_and_truth
+from facetracks.cli.evaluate import interval_text, section, takes_out_and_truth
 from facetracks.cli.terminal import plain, print_table, say
 from facetracks.core.nouns import clock
 
@@ -57,7 +57,7 @@ def _print_methods(show: "ShowStudy") -> None:
 def _accuracy(figures: "Figures") -> list[str]:
     if not (figures.interval and figures.difference_interval):
         return ["-", "-"]
-    alone, paired = ("({:5} to {:5})".format(*ends) for ends in (figures.interval, figures.difference_interval))
+    alone, paired = map(interval_text, (figures.interval, figures.difference_interval))
     return [f"{figures.accuracy} {alone}", f"{figures.difference:+} {paired}"]
 
 
@@ -66,6 +66,7 @@ def _counts(figures: "Figures") -> list[str]:
 
 
 def _print_flips(show: "ShowStudy") -> None:
+    section('The table compares with this run; flips compare a term with "labelled only", and a metric with none.')
     for term in dict.fromkeys(flip.term for flip in show.flips):
         flips = [flip for flip in show.flips if flip.term == term and flip.judge == "pipeline"]
         alone = sum(flip.term == term and flip.judge == "classifier" for flip in show.flips)

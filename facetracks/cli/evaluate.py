@@ -1,19 +1,20 @@
 """facetracks evaluate"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import facetracks
-from facetracks.cli.terminal import PATH, print_table, say
+from facetracks.cli.terminal import PATH, plain, print_table, say
 
 if TYPE_CHECKING:
     from facetracks.output.evaluation import Evaluation
 
 _MAX_MATRIX_NAMES = 16  # Past this, a matrix is wider than a terminal, and the confusions are listed instead.
 _MAX_EPISODE_COLUMNS = 3
+_INTERVAL_WIDTH = len("(100.0 to 100.0)")
 
 
 def takes_out_and_truth(command: Callable[..., None]) -> Any:
@@ -26,6 +27,10 @@ def takes_out_and_truth(command: Callable[..., None]) -> Any:
     ):
         command = decorate(command)
     return command
+
+
+def interval_text(ends: Sequence[float]) -> str:
+    return "({:5} to {:5})".format(*ends)
 
 
 def section(title: str) -> None:
@@ -51,16 +56,25 @@ def evaluate(out: Path, truth: tuple[Path, ...], more_truth: tuple[Path, ...], a
 
 
 def _print_figures(evaluation: "Evaluation") -> None:
-    episodes = evaluation.episodes
-    columns = list(episodes.items()) if len(episodes) <= _MAX_EPISODE_COLUMNS else []
+    episodes = {
+        name: _with_intervals(one, evaluation.episode_intervals[name]) for name, one in evaluation.episodes.items()
+    }
+    columns = dict(episodes) if len(episodes) <= _MAX_EPISODE_COLUMNS else {}
     if len(episodes) > 1:
-        columns.append(("All episodes", evaluation.figures))
-    rows = [(key, *(figures[key] for _, figures in columns)) for key in evaluation.figures]
-    print_table(("Figure", *(name for name, _ in columns)), rows)
+        columns[f"All {len(episodes)} episodes"] = _with_intervals(evaluation.figures, evaluation.intervals)
+    rows = [(key, *(figures[key] for figures in columns.values())) for key in evaluation.figures]
+    print_table(("Figure (95% interval)", *columns), rows)
     if len(episodes) > _MAX_EPISODE_COLUMNS:
         keys = ("tracks", "track_accuracy", "name_precision", "cast_time_found", "average_precision")
         click.echo()
         print_table(("Episode", *keys), [(name, *(figures[key] for key in keys)) for name, figures in episodes.items()])
+    if evaluation.episodes_without_truth:
+        click.echo(plain(f"Not scored, for want of truth: {', '.join(evaluation.episodes_without_truth)}"))
+
+
+def _with_intervals(figures: dict[str, float], intervals: dict[str, tuple[float, float]]) -> dict[str, str]:
+    ranges = {key: interval_text(ends) for key, ends in intervals.items()}
+    return {key: f"{value} {ranges.get(key, ''):{_INTERVAL_WIDTH}}" for key, value in figures.items()}
 
 
 def _print_characters(evaluation: "Evaluation") -> None:

@@ -1,4 +1,4 @@
-"""Score the faces.csv files of an output folder against truth files."""
+"""Score a result, or the faces.csv files of an output folder, against truth."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -8,27 +8,30 @@ from typing import Any
 import numpy as np
 
 from facetracks.analysis.scores import CharacterScore, Confusion, ReliabilityBin, Samples, Withholding
-from facetracks.analysis.truth import NamedBoxes, PersonNumbers, TruthPaths, pair_truth, read_named_boxes
-from facetracks.core.errors import InputError
-from facetracks.execution.naming import load
+from facetracks.analysis.truth import NamedBoxes, PersonNumbers, TruthPaths, read_named_boxes, read_truth, stored_boxes
+from facetracks.core.errors import InputError, log
 from facetracks.files.atomic import write_bytes, write_text
 from facetracks.files.tables import read_table
+from facetracks.output.exports.sources import result_of
 from facetracks.output.plotting import reliability_plot
-from facetracks.output.result_files import write_results
-from facetracks.store.results import EpisodeResult, Result
+from facetracks.output.result_files import refresh_results
+from facetracks.store.results import Result
 from facetracks.store.stages import Store
 
-FORMAT = 2
+FORMAT = 3
 EVALUATION_FILE = "evaluation.json"
 RELIABILITY_PLOT = "reliability.png"
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Shares are in per cent. All but `episodes` is pooled over the episodes that have truth."""
+    """Shares are in per cent. What is not by episode is pooled over the episodes that have truth."""
 
     figures: dict[str, float]
+    intervals: dict[str, tuple[float, float]]  # At 95%.
     episodes: dict[str, dict[str, float]]
+    episode_intervals: dict[str, dict[str, tuple[float, float]]]
+    episodes_without_truth: list[str]
     characters: list[CharacterScore]
     confusion: Confusion
     withholding: list[Withholding]
@@ -42,28 +45,31 @@ class Evaluation:
         return json.dumps({"format": FORMAT} | content.pop("figures") | content, indent=1)
 
 
-def evaluate(out: Path | str, truth: TruthPaths, *, save: bool = True) -> Evaluation:
+def evaluate(out: Result | Path | str, truth: TruthPaths, *, save: bool = True) -> Evaluation:
     """Score `out` against `<episode>.truth.csv` files, or folders of them.
 
-    With `save`, the scores and the reliability plot are written to `out`, and its report shows them.
+    With `save`, the scores and the reliability plot are written to the folder `out`, and its report shows them.
+    A `Result` is scored as it is in memory, and nothing is saved.
     """
-    out = Path(out)
-    result, notes = _stored_run(out)
+    folder = None if isinstance(out, Result) else Path(out)
+    result = out if isinstance(out, Result) else _stored_run(Path(out))
     stored = {episode.name: episode for episode in result.episodes} if result else {}
-    folders = {name: out / name for name in stored} or _episode_folders(out)
-    files, left_out = pair_truth(truth, list(folders))
-    notes += left_out
+    folders = _episode_folders(folder) if folder and not stored else {name: one.folder for name, one in stored.items()}
+    truths, notes = read_truth(truth, list(folders), result)
 
-    people, parts, corrected = PersonNumbers(), {}, 0
-    for name, file in files.items():
-        faces = read_named_boxes(folders[name] / "faces.csv", is_truth=False)
-        parts[name] = Samples.compare(read_named_boxes(file, is_truth=True), faces, people)
-        corrected += _corrected_tracks(folders[name] / "tracks.csv")
-        if result and not _is_as_stored(faces, stored[name]):
-            notes.append(f"{faces.path} is not as the stored run would write it, so the report leaves these scores out")
-            result = None
+    people, parts, corrected, is_own = PersonNumbers(), {}, 0, bool(result)
+    for name, true in truths.items():
+        faces = read_named_boxes(folders[name] / "faces.csv", is_truth=False) if folder else stored_boxes(stored[name])
+        parts[name] = Samples.compare(true, faces, people)
+        if name not in stored:
+            corrected += _corrected_tracks(folders[name] / "tracks.csv")
+        else:
+            corrected += sum(track.source == "correction" for track in stored[name].tracks)
+            if folder and not _are_equal(faces, stored_boxes(stored[name])):
+                notes.append(f"{name}/faces.csv has been edited, so the report leaves these scores out")
+                is_own = False
         if not parts[name].found.any():
-            notes.append(f"No box of {name} matches {file}; are its times in seconds and its boxes in pixels?")
+            notes.append(f"No box of {name} matches {true.path.name}; are times in seconds and boxes in pixels?")
     if corrected:
         notes.append(f"{corrected} of the tracks were named by corrections, which inflates these figures")
 
@@ -71,31 +77,35 @@ def evaluate(out: Path | str, truth: TruthPaths, *, save: bool = True) -> Evalua
     confusion = pooled.faces.confusion(people)
     evaluation = Evaluation(
         figures=pooled.figures(),
+        intervals=pooled.intervals(),
         episodes={name: part.figures() for name, part in parts.items()},
+        episode_intervals={name: part.intervals() for name, part in parts.items()},
+        episodes_without_truth=[name for name in folders if name not in parts],
         characters=confusion.characters(),
         confusion=confusion,
         withholding=pooled.faces.withholding(),
         reliability=pooled.faces.reliability(),
         corrected_tracks=corrected,
         notes=notes,
-        result_key=result.key if result else None,
+        result_key=result.key if result and is_own else None,
     )
-    if save:
+    if save and folder:
         plot = reliability_plot(evaluation.reliability, evaluation.figures["calibration_error"])
-        write_bytes(out / RELIABILITY_PLOT, plot)
-        write_text(out / EVALUATION_FILE, evaluation.to_json())
+        write_bytes(folder / RELIABILITY_PLOT, plot)
+        write_text(folder / EVALUATION_FILE, evaluation.to_json())
         if result:
-            write_results(result)
+            refresh_results(result)
     return evaluation
 
 
-def _stored_run(out: Path) -> tuple[Result | None, list[str]]:
+def _stored_run(out: Path) -> Result | None:
     if not Store(out).folder.is_dir():
-        return None, []
+        return None
     try:
-        return load(out), []
+        return result_of(out)
     except InputError as error:
-        return None, [f"The report was not updated: {error}"]
+        log.warning("The report is not updated: %s", error)
+        return None
 
 
 def _episode_folders(out: Path) -> dict[str, Path]:
@@ -111,9 +121,8 @@ def _corrected_tracks(path: Path) -> int:
     return read_table(path, ("track",), ("source",)).text("source").count("correction") if path.is_file() else 0
 
 
-def _is_as_stored(faces: NamedBoxes, episode: EpisodeResult) -> bool:
-    stored = list(episode.faces())
-    if [face.name for face in stored] != [faces.names[name] for name in faces.name.tolist()]:
-        return False
-    numbers = np.array([(face.time, face.x, face.y, face.w, face.h, face.confidence) for face in stored]).reshape(-1, 6)
-    return np.allclose(numbers, np.column_stack([faces.time, faces.box, faces.confidence]), rtol=0, atol=1e-3)
+def _are_equal(faces: NamedBoxes, other: NamedBoxes) -> bool:
+    """Up to the digits that faces.csv holds."""
+    names = (np.array(one.names, str)[one.name] for one in (faces, other))
+    numbers, others = (np.column_stack([one.time, one.box, one.confidence]) for one in (faces, other))
+    return np.array_equal(*names) and np.allclose(numbers, others, rtol=0, atol=2e-3)

@@ -11,6 +11,7 @@ from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.files.atomic import is_edited, remove, remove_empty_folders, replacing, write_text
 from facetracks.files.tables import write_table
 from facetracks.output.report import REPORT_FILE, STUDY_FILES
+from facetracks.output.study_mark import mark_study_page
 from facetracks.store.record import RunRecord
 from facetracks.store.results import EpisodeResult, FaceBox, Result
 from facetracks.store.stages import Store, fingerprint, stage_key
@@ -62,6 +63,7 @@ def write_report(result: Result, store: Store, *, leave_edits: bool = False) -> 
         from facetracks.output.report.page import report_html  # Slow to import, and a second run writes nothing.
 
         write_text(path, report_html(result))
+        mark_study_page(result)
 
     studies = file_states([result.out / name for name in STUDY_FILES.values()])
     _refresh(store, [path], (result.key, studies), write, leave_edits)

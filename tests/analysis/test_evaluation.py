@@ -4,12 +4,15 @@ import random
 import runpy
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import facetracks
+from facetracks.analysis.scores import share_interval
 from facetracks.core.errors import InputError
+from facetracks.review.session import Session
 
 HEADER = ("time", "track", "x", "y", "w", "h", "name", "confidence")
 
@@ -156,7 +159,7 @@ def test_scores_are_saved_under_the_runs_key_and_an_edited_file_is_kept(demo_run
     out = shutil.copytree(demo_run, tmp_path / "out")
     evaluation = facetracks.evaluate(out, out / "episode")
     saved = json.loads((out / "evaluation.json").read_text())
-    assert (saved["format"], saved["result_key"]) == (2, facetracks.load(out).key)
+    assert (saved["format"], saved["result_key"]) == (3, facetracks.load(out).key)
     assert saved["track_accuracy"] == evaluation.figures["track_accuracy"]
     assert (out / "reliability.png").read_bytes().startswith(b"\x89PNG")
 
@@ -166,6 +169,43 @@ def test_scores_are_saved_under_the_runs_key_and_an_edited_file_is_kept(demo_run
     assert again.figures["track_accuracy"] < evaluation.figures["track_accuracy"]
     assert again.result_key is None
     assert faces.read_text() == edited
+
+
+def test_a_result_is_scored_in_memory_as_its_files_are(demo_run, tmp_path):
+    out = shutil.copytree(demo_run, tmp_path / "out")
+    from_files, result = facetracks.evaluate(out, out / "episode", save=False), facetracks.load(out)
+    for name in ("evaluation.json", f"{result.episodes[0].name}/faces.csv"):
+        (out / name).unlink(missing_ok=True)
+    assert facetracks.evaluate(result, out / "episode") == from_files
+    assert not (out / "evaluation.json").exists()
+
+
+def test_a_renamed_character_is_still_right(demo_run, tmp_path):
+    out = shutil.copytree(demo_run, tmp_path / "out")
+    before = facetracks.evaluate(out, out / "episode", save=False)
+    Session(out).merge("Harbour Cafe", "Ada", "Ada Reed")
+    after = facetracks.evaluate(out, out / "episode", save=False)
+    assert (after.figures, after.result_key) == (before.figures, facetracks.load(out).key)
+    assert "Ada Reed" in after.confusion.names
+
+
+def test_a_small_sample_shows_its_interval_and_the_episodes_left_out(tmp_path):
+    episode(tmp_path, [("Ada", "Ada", 1)], "Finale")
+    truth = episode(tmp_path, [("Ada", "Ada", 1)] * 13 + [("Ada", "Bo", 1)] * 2)
+    evaluation = facetracks.evaluate(tmp_path / "out", truth, save=False)
+    # Wilson's for 13 of 15. Twice as many samples of the same tracks say no more.
+    assert evaluation.intervals["track_accuracy"] == evaluation.intervals["cast_time_named"] == (62.1, 96.3)
+    assert "unknown_track_accuracy" not in evaluation.intervals
+    assert (list(evaluation.episode_intervals), evaluation.episodes_without_truth) == (["Pilot"], ["Finale"])
+
+
+def test_the_interval_of_a_share_of_time_covers_it_although_long_tracks_err_as_a_whole():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        track = np.arange(30).repeat(rng.geometric(0.05, 30))
+        low, high = share_interval((rng.random(30) < 0.85)[track], track)
+        covered.append(low <= 85 <= high)
+    assert 0.93 <= np.mean(covered) <= 0.99
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import facetracks
 from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, TruthScorer, corrupt_labels, variant
 from facetracks.analysis.baselines import baseline_names
 from facetracks.analysis.comparison import compare_methods
-from facetracks.analysis.flips import Inspection, violated
+from facetracks.analysis.flips import Inspection, compared_rows, violated
 from facetracks.analysis.scores import paired_interval
 from facetracks.analysis.truth import MISSED, PersonNumbers
 from facetracks.core.settings import NamingSettings
@@ -18,6 +18,10 @@ from facetracks.naming.hints import weak_labels_of
 from facetracks.naming.name_tracks import name_tracks
 from facetracks.output.study.page import write_page
 from facetracks.output.study.toy_problem import ToyProblem
+from facetracks.review.session import Session
+from tests.browsing import chromium, tab
+
+A4_PIXELS = 688  # Between the margins.
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +47,7 @@ def test_the_table_has_every_method_and_its_full_row_is_the_run(out, study):
     full = rows["+ both", study.settings.metric].pipeline
     assert full.accuracy == facetracks.evaluate(out, out / "episode", save=False).figures["track_accuracy"]
     assert full.interval[0] < full.accuracy <= full.interval[1]
+    assert full.interval[0] < 95  # However many of so few are right.
     assert full == rows["this run", study.settings.metric].pipeline
     assert {"no pooling", "no clustering", "no loss"} <= {method for method, _ in rows}
 
@@ -64,6 +69,36 @@ def test_the_study_is_saved_with_its_plots(out, study):
     plots = {path.stem for path in (out / "constraints").glob("*.png")}
     assert plots == {"loss", "weights", "label-noise", "metric", "toy-problem"}
     assert (out / "constraints" / "index.html").read_text().count("data:image/png") == len(plots)
+
+
+def test_flips_are_the_names_that_differ_between_the_rows_that_the_page_gives(study, show):
+    inputs, methods = AblationInput.of_show(show), {(row.method, row.metric) for row in study.shows[0].rows}
+    for term, rows in compared_rows(study.settings).items():
+        assert set(rows) <= methods
+        old, new = (inputs.name(variant(replace(study.settings, metric=metric), row)).name for row, metric in rows)
+        assert sum((flip.term, flip.judge) == (term, "pipeline") for flip in study.shows[0].flips) == (old != new).sum()
+
+
+def test_the_page_is_linked_has_contents_prints_whole_and_says_when_it_is_stale(out, study, tmp_path):
+    out = shutil.copytree(out, tmp_path / "out")
+    assert 'href="constraints/index.html"' in (out / "report.html").read_text("utf-8")
+    with chromium() as browser, tab(browser, (out / "constraints" / "index.html").as_uri(), A4_PIXELS) as page:
+        targets = [link.get_attribute("href") for link in page.locator("nav a").all()]
+        assert [page.locator(target).count() for target in targets] == [1] * 5
+        page.emulate_media(media="print")
+        assert page.evaluate("Math.max(...[...document.querySelectorAll('*')].map(e => e.scrollWidth))") <= A4_PIXELS
+
+        def is_marked():
+            facetracks.find(out)  # Any command brings the pages up to date.
+            page.reload()
+            return page.get_by_text("earlier result").is_visible()
+
+        assert not is_marked()
+        Session(out).merge("Harbour Cafe", "Ada", "Adeline")
+        assert is_marked()
+        (out / "corrections.json").unlink()
+        assert not is_marked()
+    assert not list(out.rglob("*kept*"))
 
 
 def test_truth_changes_no_name(out, study):
@@ -105,7 +140,7 @@ def test_a_flip_names_the_link_that_did_it(show):
     truth[blur] = people.numbers([show.naming.name[anchor]])[0]
 
     inspection = Inspection(AblationInput.of_show(replace(show, evidence=evidence)), settings, people, truth)
-    flips = inspection.flips(replace(settings, metric="none"))
+    flips = inspection.flips()
     (flip,) = (f for f in flips if (f.term, f.judge, f.face.index) == ("must-links", "pipeline", blur))
     assert (flip.verdict, flip.partner.index) == ("fixed", anchor)
     assert flip.cause == "must-link: one place in a repeated shot"

@@ -36,7 +36,7 @@ def test_truth_files_may_follow_one_flag_or_several_or_lie_in_a_folder(season, l
 
 def test_tables_for_people(season):
     lines = [line.split() for line in CliRunner().invoke(main, "evaluate out --truth .").stdout.splitlines()]
-    assert ["track_accuracy", "75.0"] in lines
+    assert ["track_accuracy", "75.0", "(", "30.1", "to", "95.4)"] in lines
     assert ["Ada", "4", "100.0", "75.0"] in lines
     assert ["Ada", "3", "1"] in lines
 

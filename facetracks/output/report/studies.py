@@ -9,7 +9,7 @@ from markupsafe import Markup
 from facetracks.output.report import STUDY_FILES
 from facetracks.store.results import Result
 
-_FORMATS = {"evaluation": (1, 2), "constraints": (1, 2)}
+_FORMATS = {"evaluation": (1, 2, 3), "constraints": (1, 2)}
 _PLOTS = {"evaluation": ("reliability.png",), "constraints": ("weights.png", "label-noise.png")}
 
 
@@ -29,6 +29,8 @@ def _section(name: str, path: Path, result: Result, templates: Environment) -> M
     study = json.loads(path.read_bytes())
     if study["format"] not in _FORMATS[name]:
         raise ValueError(study["format"])
+    if study["result_key"] is None and study["episodes"]:
+        return Markup("<p>{} scores an edited faces.csv and not this run, so it is left out.</p>").format(path.name)
     plots = {plot: path.with_name(plot).read_bytes() for plot in _PLOTS[name] if path.with_name(plot).is_file()}
-    template = templates.get_template("study.html")
-    return Markup(template.render(name=name, study=study, plots=plots, earlier=study["result_key"] != result.key))
+    template, earlier = templates.get_template("study.html"), study["result_key"] != result.key
+    return Markup(template.render(name=name, study=study, plots=plots, earlier=earlier))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from facetracks.analysis.ablation import AblationInput
-from facetracks.analysis.flips import Flip, ShownTrack
+from facetracks.analysis.flips import Flip, ShownTrack, compared_rows
 from facetracks.analysis.study import ShowStudy, Study
 from facetracks.files.atomic import write_bytes, write_text
 from facetracks.output.report.page import templates_in
@@ -28,7 +28,8 @@ def write_page(folder: Path, study: Study, all_inputs: Sequence[AblationInput]) 
         write_bytes(folder / f"{name}.png", png)
 
     template = templates_in(Path(__file__).parent).get_template("page.html")
-    page = template.render(study=study, sections=sections, toy=pictures["toy-problem"], judges=JUDGES, most=MAX_CARDS)
+    shared = {"toy": pictures["toy-problem"], "judges": JUDGES, "compared": compared_rows(study.settings)}
+    page = template.render(study=study, sections=sections, most=MAX_CARDS, **shared)
     write_text(folder / "index.html", page)
 
 
