@@ -1,19 +1,21 @@
 """Fit naming's weights through the whole of naming, and report them on footage that the fit did not see.
 
-Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--labelled-only --save FILE]
+Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--only WEIGHT...]
+       [--labelled-only --save FILE]
 
 RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts, with
 corrupted labels, with a narrator and with a speaker off screen. The search changes one weight at a time, from the
 values in GRID, and keeps a step only if it gains clearly: the truth is small, so each weight is held near its start.
+With --only, the other weights stay as the package has them.
 """
 
 import argparse
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -43,17 +45,20 @@ BEFORE_THE_LOSS = {
     "spread": (1.2, 0.08),
     "seed_discount": (0.5, 0.25),
     "hint_discount": (0.25, 0.125),
+    "hint_power": (1.0, 0.2),
+    "cluster_gain": (1.0, 0.5),
+    "cluster_floor": (-1.5, 0.5),
+    "first_face": (0.0, 0.5),
+    "further_face": (-6.0, 1.0),
+    "clear_reliability": (0.5, 0.1),
+    "blur_power": (1.0, 0.5),
+    "one_face": (0.0, 0.5),
 }
 GRID = BEFORE_THE_LOSS | {
     "stranger_log_odds": (1.0, 0.5),
     "stranger_power": (0.5, 0.25),
     "hint_gain": (2.0, 0.5),
     "hint_floor": (-1.0, 0.5),
-    "hint_power": (1.0, 0.2),
-    "cluster_gain": (1.0, 0.5),
-    "cluster_floor": (-1.5, 0.5),
-    "first_face": (0.0, 0.5),
-    "further_face": (-6.0, 1.0),
     "twin_cosine": (3.0, 0.5),
     "blank_log_odds": (-1.0, 1.0),
     "blank_slope": (-20.0, 5.0),
@@ -65,7 +70,7 @@ GRID = BEFORE_THE_LOSS | {
     "link_discount": (0.5, 0.25),
     "sharpness": (1.0, 0.15),
 }
-POSITIVE = ("seed_discount", "hint_discount", "prototype_freedom", "offset_freedom", "link_discount")
+POSITIVE = ("seed_discount", "hint_discount", "prototype_freedom", "offset_freedom", "link_discount", "blur_power")
 CUT_SECONDS, CORRUPTED, VARIANT_WEIGHT = (150, 65), 0.3, 0.25
 FEW_TRACKS = 200  # Small shows suffer most from bad labels, so they get more seeds.
 ERROR_COST, WRONG_NAME_COST, MISSED_LOSS = 1.0, 1.5, 2.0  # Beside the loss of each track's likeliest name.
@@ -119,11 +124,12 @@ def cases_of(known: KnownShow) -> Iterator[Case]:
             yield Case(known.fold, "cuts", VARIANT_WEIGHT, evidence.where(kept), known.truth[kept])
 
 
-@cache
+@lru_cache(1000)
 def people_of(case: Case, settings: NamingSettings, before: tuple[float, ...]) -> People:
     return find_people(case.evidence, settings, Weights(**dict(zip(BEFORE_THE_LOSS, before, strict=True))))
 
 
+@cache
 def judged(case: Case, settings: NamingSettings, weights: Weights) -> np.ndarray:
     """Tracks, errors, wrong names and loss."""
     people = people_of(case, settings, tuple(getattr(weights, name) for name in BEFORE_THE_LOSS))
@@ -138,15 +144,15 @@ def judged(case: Case, settings: NamingSettings, weights: Weights) -> np.ndarray
     return columns[:, ~np.isin(case.truth, ["", NOT_A_FACE])].sum(axis=1)
 
 
-def fit(cases: Sequence[Case], settings: NamingSettings) -> Weights:
-    @cache
+def fit(cases: Sequence[Case], settings: NamingSettings, searched: Collection[str]) -> Weights:
     def cost(weights: Weights) -> float:
         return sum(
             case.weight * judged(case, settings, weights) @ [0, ERROR_COST, WRONG_NAME_COST, 1] for case in cases
         )
 
-    best = Weights(**{name: start for name, (start, _) in GRID.items()})
-    for name, (_, step) in [*reversed(GRID.items())] * ROUNDS:
+    grid = {name: entry for name, entry in GRID.items() if name in searched}
+    best = Weights(**{name: start for name, (start, _) in grid.items()})
+    for name, (_, step) in [*reversed(grid.items())] * ROUNDS:
         for direction in (step, -step):
             for _ in range(MOST_STEPS):
                 trial = replace(best, **{name: (value := round(getattr(best, name) + direction, 3))})
@@ -172,12 +178,13 @@ def main() -> None:
     parser.add_argument("--cross-validate", action="store_true", help="leave out the drama, the sitcom, the scenes")
     parser.add_argument("--labelled-only", action="store_true", help="fit for the labelled term alone, as a baseline")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write the weights as JSON")
+    parser.add_argument("--only", nargs="+", default=list(GRID), choices=GRID, metavar="WEIGHT", help="search these")
     parser.add_argument("--leave-out", nargs="+", default=[], metavar="SHOW")
     options = parser.parse_args()
     settings = variant(NamingSettings(), LABELLED_ONLY) if options.labelled_only else NamingSettings()
     shows = [known for known in known_shows(options.data, options.runs) if known.show.name not in options.leave_out]
     cases = [case for known in shows for case in cases_of(known)]
-    weights = fit(cases, settings)
+    weights = fit(cases, settings, options.only)
     print(weights)
     report("Fitted to all", cases, settings, weights)
     if options.save:
@@ -189,7 +196,8 @@ def main() -> None:
             text = re.sub(rf"(?m)^(    {name}: float = )\S+", rf"\g<1>{value}", text)
         path.write_text(text, encoding="utf-8")
     for fold in dict.fromkeys(case.fold for case in cases) if options.cross_validate else ():
-        weights = fit([case for case in cases if case.fold != fold], settings)
+        weights = fit([case for case in cases if case.fold != fold], settings, options.only)
+        print(f"Without the {fold}:", {name: getattr(weights, name) for name in options.only})
         report("Left out", [case for case in cases if case.fold == fold], settings, weights)
 
 

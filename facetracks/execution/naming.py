@@ -76,33 +76,38 @@ def _name_show(
 
     people = store.remember(stage_key("people", evidence_key, settings), People, find)
     lines = list(zip(evidence.lines.episode.tolist(), evidence.lines.number.tolist(), strict=True))
+    no_answers = Answers({}, [0] * len(records))
 
-    def named(answers: Answers, called: list[CalledName]) -> tuple[Naming, list[EpisodeResult], str]:
+    def named(answers: Answers, called: list[CalledName]) -> tuple[Naming, str]:
         said = {row: answers.speaker[line] for row, line in enumerate(lines) if line in answers.speaker}
+        given = answers.person, answers.not_faces
+        unanswered = named(no_answers, called)[0].of_prototype if said or any(given) else None
 
         def fit() -> Naming:
             from facetracks.naming.name_tracks import name_tracks
 
             progress(Progress(name, "naming"))
             with threadpool_limits(1):
-                given = answers.person, answers.not_faces
-                naming = name_tracks(evidence, settings, *given, line_answers=said, called=called, people=people)
+                naming = name_tracks(
+                    evidence, settings, *given, line_answers=said, called=called, people=people, unanswered=unanswered
+                )
             progress(Progress(name, "naming", finished=True))
             return naming
 
-        key = stage_key("naming", evidence_key, settings, answers.person, answers.not_faces, said, called)
-        naming = store.remember(key, Naming, fit).shown_as(answers.shown)
-        return naming, _episodes(store, records, splits, evidence, naming, answers), key
+        key = stage_key("naming", evidence_key, settings, *given, said, called)
+        return store.remember(key, Naming, fit).shown_as(answers.shown), key
 
     def find_called() -> list[CalledName]:
-        speech = [episode.speech for episode in named(Answers({}, [0] * len(records)), [])[1]]
-        return called_names(speech, CastList(record.cast_list, frozenset(record.ignored)), evidence.names.tolist())
+        episodes = _episodes(store, records, splits, evidence, named(no_answers, [])[0], no_answers)
+        cast_list = CastList(record.cast_list, frozenset(record.ignored))
+        return called_names([episode.speech for episode in episodes], cast_list, evidence.names.tolist())
 
     called_key = stage_key("called", evidence_key, settings, record.cast_list, record.ignored)
     called = store.remember_json(called_key, find_called, list[CalledName]) if people.voices else []
     accepted = [one for one in called if one.accepted]
     answers = find_answers(store, records, corrections, evidence, people, [one.name for one in accepted])
-    naming, episodes, key = named(answers, accepted)
+    naming, key = named(answers, accepted)
+    episodes = _episodes(store, records, splits, evidence, naming, answers)
     notes = (*record.notes, *answers.notes)
     show = ShowResult(
         name,

@@ -1,16 +1,18 @@
-"""Fit the user's answers and the example faces to the clusters."""
+"""Fit the user's answers and the example faces to the clusters, and keep an answer's effect to whom it concerns."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from facetracks.naming.clusters import match_to_cluster
 from facetracks.naming.hints import ClusterNames
-from facetracks.naming.outcome import People
+from facetracks.naming.outcome import People, Probabilities
 from facetracks.naming.weights import Weights
 
 _SURE_MEMBER = 4.0  # The log-odds by which a face must match its cluster to speak for all of it.
+_REACHED = 0.15  # Answers have no say in an item of whose probability they move less.
 
 
 def with_answers(
@@ -35,3 +37,22 @@ def _detached(people: People, answered: np.ndarray, person: np.ndarray, leaving:
     group = np.unique(np.stack([cluster[items], person[leaving]], axis=1), axis=0, return_inverse=True)[1]
     cluster[items] = cluster.max() + 1 + group
     return replace(people, cluster=cluster)
+
+
+def within_reach(
+    probability: csr_array, prototypes: np.ndarray, unanswered: Probabilities, answered: np.ndarray, tied: np.ndarray
+) -> csr_array:
+    """(items, classes), in which those items that the answers do not concern keep what they have without answers.
+
+    An answer concerns the items that it draws to its own prototype, and any that it moves among the `tied`. It also
+    shifts all others, through the priors and along chains of weak links. One near the threshold would then gain and
+    lose its name with answers about other people. `prototypes` are the classes' columns in `unanswered`.
+    """
+    kept, order = np.isin(unanswered.column, prototypes), np.argsort(prototypes)
+    column = order[np.searchsorted(prototypes[order], unanswered.column[kept])]
+    before = csr_array((unanswered.value[kept], (unanswered.row[kept], column)), probability.shape)
+    change = probability - before
+    drawn = change.maximum(0) @ ((probability[answered] > _REACHED).sum(axis=0) > 0)
+    moved = (abs(change).sum(axis=1) + abs(change.sum(axis=1))) / 2
+    reached = np.where(tied, moved, drawn) > _REACHED
+    return csr_array(probability.multiply(reached[:, None]) + before.multiply(~reached[:, None]))

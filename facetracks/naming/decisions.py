@@ -1,5 +1,7 @@
 """From the fitted probabilities to a person, a confidence and a source for each track."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -7,16 +9,16 @@ from facetracks.core.arrays import best_in_group
 from facetracks.evidence.table import Evidence
 from facetracks.learn import PrototypeModel
 from facetracks.naming.hints import NOBODY, weak_labels_of
-from facetracks.naming.outcome import Naming
+from facetracks.naming.outcome import Naming, Probabilities
 
 _FACE_DECIDES = 2.0  # The log ratio from which a name is put down to the face.
 _MIRROR = 8.0  # The log ratio that two faces in one frame both need to keep one name.
 _MOST_CONFIDENCE = 0.998  # A track can hold two people, and a transcript can be wrong throughout.
 
 
-def calibrated(model: PrototypeModel, sharpness: float) -> csr_array:
+def calibrated(probability: csr_array, sharpness: float) -> csr_array:
     """(items, classes); what a row lacks of 1 is nobody's."""
-    powers, nobody = model.proba_.astype(float).power(sharpness), (1 - model.proba_.sum(axis=1)).clip(min=0)
+    powers, nobody = probability.astype(float).power(sharpness), (1 - probability.sum(axis=1)).clip(min=0)
     return csr_array(powers.multiply(1 / (powers.sum(axis=1) + nobody**sharpness)[:, None]))
 
 
@@ -37,8 +39,9 @@ def decide(
     rank, sure = probability + face / _MIRROR, face >= _MIRROR
     rank[answers[0]], sure[answers[0]] = np.inf, True
     beaten = _seen_elsewhere(person, evidence.links.cannot.pairs, rank, sure)
+    share = np.where(np.isin(np.arange(count), beaten), 0.5, 1)
+    person[beaten], probability, of_person = NOBODY, probability * share, csr_array(of_person.multiply(share[:, None]))
     in_cast = of_person.sum(axis=1)
-    person[beaten], probability[beaten], in_cast[beaten] = NOBODY, probability[beaten] / 2, in_cast[beaten] / 2
 
     weak, labels = np.full(count, NOBODY), weak_labels_of(evidence)
     weak[labels.item] = labels.person
@@ -51,9 +54,10 @@ def decide(
     source[answers[0]], confidence[answers[0]] = "correction", 1.0
     terms, history = np.array(list(model.loss_history_)), np.array(list(model.loss_history_.values()))
     no_names, no_clusters = np.zeros(0, str), np.zeros(count, int)
-    return Naming(
+    naming = Naming(
         no_names, no_names, person, confidence, source, weak, likeliest, probability, no_clusters, terms, history
     )
+    return replace(naming, of_person=Probabilities.of(of_person, np.arange(owners.shape[1])))
 
 
 def unnamed_people(

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from facetracks.core.arrays import best_in_group
 from facetracks.evidence.table import Evidence, Hints, Source
+from facetracks.naming.outcome import People
 from facetracks.naming.weights import Weights
 
 NOBODY = -1
@@ -45,14 +46,13 @@ class ClusterNames:
         return best
 
 
-def name_clusters(
-    cluster: np.ndarray, hints: Hints, item_weight: np.ndarray, people: int, label_noise: float, weights: Weights
-) -> ClusterNames:
+def name_clusters(faces: People, hints: Hints, people: int, label_noise: float, weights: Weights) -> ClusterNames:
     """Sum each cluster's hints, and let the clusters compete for names.
 
     A label is worth no more than the ratio of how often its name falls on the face in question to how often it falls
     on other people's faces. So a narrator's labels, which fall on whoever is seen, name nobody.
     """
+    cluster, item_weight = faces.cluster, faces.hint_weight
     codes, entry = np.unique(cluster[hints.item].astype(np.int64) * people + hints.person, return_inverse=True)
     face, person = np.divmod(codes, max(people, 1))
     is_speech, weight = hints.source == Source.SPEECH, item_weight[hints.item]
@@ -62,6 +62,10 @@ def name_clusters(
     # A further face of one person should get their labels about as often as the first does.
     tracks, first = np.bincount(cluster, item_weight)[face], _best_of_group(labels, person)
     further = weights.further_face - (labels[first] / (tracks[first] + 1)) * tracks * ~is_answered
+    # A cluster stands for its person's face, so a face that can hardly be made out yields to a clear one.
+    squares = faces.reliability.astype(float) ** 2
+    precision = np.bincount(cluster[: len(squares)], squares / (1 - squares))[face]
+    blur = np.log((precision / (1 + precision) / weights.clear_reliability**2).clip(_NEGLIGIBLE, 1))
 
     ratios, probability = (
         _log_ratios(hints, weights.cluster_floor, weights.cluster_gain, weights.hint_power),
@@ -74,7 +78,7 @@ def name_clusters(
         stray_rate, hit_rate = strays / (chances + 1) + label_noise * _STRAY_SHARE, 1 - strays / (with_name + 1)
         doubt = (stray_rate / hit_rate)[entry] * is_speech
         log_odds = np.bincount(entry, _capped(ratios, doubt) * np.where(is_speech, weight, 1), len(codes))
-        log_odds = log_odds + weights.first_face + np.log(hit_rate) * ~is_answered
+        log_odds = log_odds + weights.first_face + (np.log(hit_rate) + weights.blur_power * blur) * ~is_answered
         probability = _matched(face, person, log_odds, further)
     kept = probability > _NEGLIGIBLE
     table = csr_array((probability[kept], (face[kept], person[kept])), (cluster.max() + 1, people))

@@ -9,11 +9,11 @@ from scipy.special import logit
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence, Hints, Source
-from facetracks.naming.answers import with_answers
+from facetracks.naming.answers import with_answers, within_reach
 from facetracks.naming.decisions import calibrated, decide, unnamed_people
 from facetracks.naming.hints import NOBODY, ClusterNames
 from facetracks.naming.model import fit_model
-from facetracks.naming.outcome import CalledName, Naming, People
+from facetracks.naming.outcome import CalledName, Naming, People, Probabilities
 from facetracks.naming.people import examples_of, find_people, most_seen, names_of, recurring_clusters
 from facetracks.naming.speakers import decide_speakers, line_items, said_by
 from facetracks.naming.terms import contests
@@ -31,12 +31,14 @@ def name_tracks(
     line_answers: Mapping[int, str] | None = None,
     called: Sequence[CalledName] = (),
     people: People | None = None,
+    unanswered: Probabilities | None = None,
     weights: Weights = WEIGHTS,
     voice_weights: VoiceWeights = VOICE_WEIGHTS,
 ) -> Naming:
     """The user's answers, for tracks and lines, are final.
 
-    `called` are names that the dialogue gives to clusters. `people` are those of `find_people`, if already known.
+    `called` are names that the dialogue gives to clusters. If already known, `people` are those of `find_people`,
+    and `unanswered` is the `of_prototype` that this function gives without any answers.
     """
     answers, line_answers = answers or {}, line_answers or {}
     typed = [*(one.name for one in called), *answers.values(), *line_answers.values()]
@@ -49,6 +51,12 @@ def name_tracks(
 
     people = people or find_people(evidence, settings, weights)
     voices = people.voices or find_voices(evidence, people, voice_weights)
+    if (answers or line_answers or len(not_faces)) and not unanswered:
+        known = replace(people, voices=voices)
+        plain = name_tracks(
+            evidence, settings, called=called, people=known, weights=weights, voice_weights=voice_weights
+        )
+        unanswered = plain.of_prototype
     speakers = {line: numbers[name] for line, name in line_answers.items()}
     cluster, named, sure = np.array([(c.cluster - 1, numbers[c.name], c.confidence) for c in called]).reshape(-1, 3).T
     matches = Hints.of(Source.DIALOGUE, cluster, named, logit(sure.clip(max=0.999)) - weights.first_face)
@@ -65,12 +73,18 @@ def name_tracks(
         return replace(found, hints=found.hints.where(found.hints.item < len(people.cluster)))
 
     people, cluster_names = with_answers(people, answered, person, name, weights)
-    recurring = recurring_clusters(people, cluster_names, weights)
+    # Naming one person does not dissolve another who resembles them.
+    recurring = recurring_clusters(people, cluster_names, weights, unanswered.column if unanswered else ())
     classes = most_seen(recurring, people, cluster_names)
     owners = cluster_names.probability[classes]
     lines = line_items(evidence, voices, speakers, classes, owners, voice_weights) if voices else None
     model = fit_model(evidence, people, cluster_names, classes, tracks[given == NOBODY], settings, weights, lines)
-    of_class = calibrated(model, weights.sharpness)[: len(evidence)]
+    probability, prototypes = model.proba_, np.append(classes, -1 - lines.unseen) if lines else classes
+    if unanswered:
+        rows = np.append(tracks, len(people.cluster) + np.array(list(speakers), int))
+        tied = np.append(np.isin(people.appearance, people.appearance[tracks]), np.ones(len(voices), bool))
+        probability = within_reach(probability, prototypes, unanswered, rows, tied)
+    of_class = calibrated(probability, weights.sharpness)[: len(evidence)]
     owners = lines.owners if lines else owners
     naming = decide(evidence, model, of_class, owners, (tracks, given), settings.min_confidence)
     naming = replace(naming, contests=contests(model, len(evidence), classes, owners))
@@ -79,8 +93,9 @@ def name_tracks(
     cluster = unnamed_people(of_class[:, : len(classes)], classes, people.cluster[: len(evidence)], unnamed, is_open)
     if lines:
         shown = (classes + 1) * np.isin(classes + 1, cluster)
-        decided = decide_speakers(evidence, model, owners, shown, settings.min_confidence, voice_weights)
+        decided = decide_speakers(evidence, model, probability, owners, shown, settings.min_confidence, voice_weights)
         naming = replace(naming, speakers=decided)
+    naming = naming if unanswered else replace(naming, of_prototype=Probabilities.of(probability, prototypes))
     return replace(naming, people=np.array(names, str), names=np.array(names, str), cluster=cluster)
 
 

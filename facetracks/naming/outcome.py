@@ -104,6 +104,25 @@ class Contests:
 
 
 @dataclass(frozen=True)
+class Probabilities:
+    """The entries of a sparse matrix."""
+
+    row: np.ndarray
+    column: np.ndarray
+    value: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: "csr_array", columns: np.ndarray) -> "Probabilities":
+        """`columns` are the numbers under which to keep those of the matrix."""
+        entries = matrix.tocoo()
+        return cls(entries.row.astype(np.int32), columns[entries.col].astype(np.int32), entries.data.astype(np.float32))
+
+    @classmethod
+    def empty(cls) -> "Probabilities":
+        return cls(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+
+@dataclass(frozen=True)
 class Naming:
     """A row for each track of the show's evidence. People are numbers among `people`, and -1 is nobody."""
 
@@ -123,6 +142,18 @@ class Naming:
 
     speakers: Speakers = field(default_factory=Speakers.empty)
     contests: Contests = field(default_factory=Contests.empty)
+    of_person: Probabilities = field(default_factory=Probabilities.empty)
+    # Kept only from a fit without answers: for every item and line, by cluster, or -1 - person for one only heard.
+    of_prototype: Probabilities = field(default_factory=Probabilities.empty)
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """(tracks, people); what a row lacks of 1 is nobody's."""
+        dense = np.zeros((len(self.person), len(self.people)), np.float32)
+        dense[self.of_person.row, self.of_person.column] = self.of_person.value
+        answered = np.flatnonzero(self.source == "correction")
+        dense[answered] = self.person[answered, None] == np.arange(len(self.people))
+        return dense
 
     @cached_property
     def name(self) -> np.ndarray:

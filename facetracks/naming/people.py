@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from facetracks.core.arrays import best_in_group, group_sums, unit
 from facetracks.core.settings import NamingSettings
@@ -13,6 +14,7 @@ from facetracks.naming.clusters import cluster_faces, pool_tracks
 from facetracks.naming.hints import NOBODY, ClusterNames, name_clusters, weak_labels_of
 from facetracks.naming.metric import under_metric
 from facetracks.naming.outcome import People
+from facetracks.naming.rivals import with_rivals_joined
 from facetracks.naming.weights import WEIGHTS, Weights
 
 # The log-odds that an answer gives its cluster: this much, and this much for each unit of its face's precision. A
@@ -51,7 +53,13 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
     people = replace(
         people, clustered=settings.clustering, metric_learnt=not np.allclose(vectors, space.vectors, atol=1e-5)
     )
-    names = names_of(people, evidence, *examples_of(evidence), len(evidence.names), settings, weights)
+
+    def name(people: People) -> ClusterNames:
+        return names_of(people, evidence, *examples_of(evidence), len(evidence.names), settings, weights)
+
+    names = name(people)
+    while joined := with_rivals_joined(people, names, apart, weights):
+        people, names = joined, name(joined)
     return _ranked(replace(people, person=names.best()), evidence, recurring_clusters(people, names, weights))
 
 
@@ -73,18 +81,20 @@ def names_of(
     clear = people.reliability[answered] ** 2
     answers = Hints.of(Source.ANSWER, answered, person, _ANSWER + _CLEAR_ANSWER * clear / (1 - clear))
     hints = [evidence.hints.where(~np.isin(evidence.hints.item, answered)), answers.where(person != NOBODY)]
-    return name_clusters(
-        people.cluster, Hints.joined(hints), people.hint_weight, person_count, settings.label_noise, weights
-    )
+    return name_clusters(people, Hints.joined(hints), person_count, settings.label_noise, weights)
 
 
-def recurring_clusters(people: People, names: ClusterNames, weights: Weights) -> np.ndarray:
-    """A mask of the named clusters and of the others that recur, unless they may be another side of somebody named."""
+def recurring_clusters(people: People, names: ClusterNames, weights: Weights, kept: ArrayLike = ()) -> np.ndarray:
+    """A mask of the named clusters and of the others that recur.
+
+    One that may be another side of somebody named is left out, unless it is among the `kept`.
+    """
     recurring = names.probability.sum(axis=1) > _NAMED
     unnamed = np.flatnonzero(~recurring & (np.bincount(people.cluster, people.seed_weight > 0) > 1))
     seeds = people.seeds().T.tocsr()
     likeness = unit(seeds[unnamed] @ people.vectors) @ unit(seeds[recurring] @ people.vectors).T
-    recurring[unnamed[likeness.max(axis=1, initial=0) < weights.twin_cosine * people.impostor_std]] = True
+    is_distinct = likeness.max(axis=1, initial=0) < weights.twin_cosine * people.impostor_std
+    recurring[unnamed[is_distinct | np.isin(unnamed, kept)]] = True
     return recurring
 
 

@@ -28,6 +28,7 @@ class LineItems:
     links: Links  # Numbered as in the loss, where the lines follow the tracks and the example faces.
     link_weight: float
     owners: csr_array  # (classes, people)
+    unseen: np.ndarray  # The people of the further classes.
 
 
 def said_by(evidence: Evidence, answers: Mapping[int, int]) -> np.ndarray:
@@ -76,19 +77,20 @@ def line_items(
     log_odds = np.where(spoken.log_odds < 0, spoken.log_odds * weights.still_mouth, spoken.log_odds)
     spoken = replace(spoken, pairs=spoken.pairs + np.array([0, first]), log_odds=log_odds)
     links = [spoken, replace(turns, pairs=turns.pairs + first)]
-    return LineItems(rows, Links.joined(links), weights.link_weight, owners)
+    return LineItems(rows, Links.joined(links), weights.link_weight, owners, unseen)
 
 
 def decide_speakers(
     evidence: Evidence,
     model: PrototypeModel,
+    of_class: csr_array,
     owners: csr_array,
     numbers: np.ndarray,
     min_confidence: float,
     weights: VoiceWeights,
 ) -> Speakers:
-    """`numbers` are the face classes' cluster numbers as they are shown: 0 for a named one."""
-    count, everything = len(evidence.lines), calibrated(model, weights.sharpness)
+    """`of_class` is (items, classes). `numbers` are the face classes' clusters as shown: 0 for a named one."""
+    count, everything = len(evidence.lines), calibrated(of_class, weights.sharpness)
     # A line goes to a person, or to a class that is shown by its number.
     unnamed = np.flatnonzero(numbers)
     to_choice = csr_array(vstack([owners.T, eye_array(owners.shape[0], format="csr")[unnamed]]).T)

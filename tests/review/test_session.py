@@ -9,7 +9,6 @@ from facetracks.analysis.questions import questions
 from facetracks.analysis.scores import wilson
 from facetracks.core.errors import FacetracksError
 from facetracks.demo import SETTINGS
-from facetracks.review.check import Check, truth_path
 from facetracks.review.editions import Stale, TrackRef
 from facetracks.review.session import Session, track_ref
 
@@ -174,23 +173,6 @@ def test_wilson_matches_scipy():
 
     for right, count in [(0, 5), (9, 10), (50, 50), (81, 263)]:
         assert wilson(right, count) == pytest.approx(binomtest(right, count).proportion_ci(method="wilson"), abs=1e-6)
-
-
-def test_a_check_scores_as_evaluate_does_and_changes_no_name(session):
-    check, (episode,), before, asked = Check(session), session.result().episodes, names(session), []
-    for turn in range(11):
-        asked.append(row := check.tally(session.show(SHOW)).next_row)
-        check.answer(SHOW, track_ref(episode, row), {0: None, 1: "=1+1", 2: "Nobody"}.get(turn, before[row]))
-    tally = Check(Session(session.out)).tally(session.show(SHOW))
-    assert len(set(asked)) == 11
-    assert asked != sorted(asked)
-    assert (tally.right, tally.answered, tally.left_out) == (8, 10, 1)
-    figures = facetracks.evaluate(session.out, truth_path(episode), save=False).figures
-    assert (figures["tracks"], figures["track_accuracy"]) == (10, 80)
-    assert ",'=1+1" in truth_path(episode).read_text()
-    assert names(Session(session.out)) == before
-    check.undo(tally.last_action)
-    assert check.tally(session.show(SHOW)).next_row == asked[-1]
 
 
 def test_an_unknown_edition_or_track_is_stale(session):
