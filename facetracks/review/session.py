@@ -9,7 +9,6 @@ from typing import Any
 
 from facetracks.core.errors import FacetracksError
 from facetracks.core.features import EpisodeFeatures
-from facetracks.core.nouns import UNKNOWN
 from facetracks.execution.naming import load
 from facetracks.review.editions import Editions, Stale, TrackRef, correction_in, edition_of
 from facetracks.review.history import Action, History
@@ -133,7 +132,7 @@ class Session:
             if name == old_name:
                 raise FacetracksError(f"Choose a name other than {old_name}")
             # One for each episode, so that the merge holds while any of them is in the run.
-            into = person_shown_as(name, found.shown | {UNKNOWN: UNKNOWN}) or ""
+            into = person_shown_as(name, found.shown) or ""
             details = identity(found, old_name) | {"name": name, "old_name": old_name, "into": into}
             merges = [correction_in(episode, "merge", **details) for episode in found.episodes]
             return self._act(show, merges)

@@ -14,9 +14,11 @@ def spelling_key(name: str) -> str:
 
 
 def person_shown_as(name: str, shown: Mapping[str, str]) -> str | None:
-    """Of several merged people, the one whose own name it is."""
+    """Of several merged people, the one into whom the others went."""
+    if name == UNKNOWN:
+        return UNKNOWN
     people = [person for person, label in shown.items() if spelling_key(label) == spelling_key(name)]
-    return next((person for person in people if shown[person] == person), people[0] if people else None)
+    return next((person for person in people if shown[person] == name), people[0] if people else None)
 
 
 def replay(
@@ -48,7 +50,9 @@ def replay(
             into = correction.into if correction.person else person_shown_as(correction.name, shown)
             into = known(into) if into and shown[known(into)] != shown[person] else ""
             old, new = shown[person], shown[into] if into else correction.name
-            shown.update({other: new for other, label in shown.items() if label == old})
+            for other in [other for other, label in shown.items() if label == old]:
+                del shown[other]  # They go to the end, behind whoever has the new name already.
+                shown[other] = new
             correction = replace(correction, person=person, into=into)
         filled.append(correction)
     del shown[UNKNOWN]

@@ -1,6 +1,6 @@
 """Find the tracks and lines that the user's corrections point at."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields, replace
 
@@ -12,6 +12,7 @@ from facetracks.core.nouns import Speech
 from facetracks.store.corrections import Correction, Place
 
 _PLACE_SECONDS = 0.5
+_PLACE_REACH = 0.3  # Seconds on either side that a place stands for: half the step between two, and a frame.
 _MIN_OVERLAP = 0.3
 _SEEN_SHARE = 0.7
 _SPAN_MARGINS = np.array([-0.01, 0.01])  # So that a line of no length can be found.
@@ -54,23 +55,23 @@ def tracks_at(features: EpisodeFeatures, places: Sequence[Place]) -> list[int]:
 
 def place_corrections(features: EpisodeFeatures, corrections: Sequence[Correction]) -> tuple[dict[int, int], int]:
     """For each corrected track, the number of the correction that holds; and how many corrections fit no track."""
-    claims: dict[int, list[tuple[int, float, float]]] = defaultdict(list)
+    claims: dict[int, np.ndarray] = {}  # By track, the latest correction about each of its frames.
     unplaced = 0
     for number, correction in enumerate(corrections):
         tracks = tracks_at(features, correction.places) if correction.places else []
         unplaced += bool(correction.places) and not tracks
         for track in tracks if correction.kind in ("name", "not_face") else ():
-            first, last = min(correction.places)[0], max(correction.places)[0]
-            earlier = [claim for claim in claims[track] if claim[2] < first or claim[1] > last]
-            claims[track] = [*earlier, (number, first, last)]
-    # What is left is about different parts of a track, as after a split is undone. A name holds for the whole; "not a
+            times = features.time[features.rows(track)]
+            first, last = min(correction.places)[0] - _PLACE_REACH, max(correction.places)[0] + _PLACE_REACH
+            claims.setdefault(track, np.full(len(times), -1))[(first <= times) & (times <= last)] = number
+    # Several may be about different parts of a track, as after a split is undone. A name holds for the whole; "not a
     # face" does not remove more than the user saw.
     holding = {}
-    for track, own in claims.items():
-        named = [claim for claim in own if corrections[claim[0]].kind == "name"]
-        seen = sum(last - first + _PLACE_SECONDS for _, first, last in own)
-        if named or seen > _SEEN_SHARE * (features.track_ends[track] - features.track_starts[track]):
-            holding[track] = max(named or own, key=lambda claim: claim[2] - claim[1])[0]
+    for track, latest in claims.items():
+        frames = Counter(latest[latest >= 0].tolist())
+        named = [number for number in frames if corrections[number].kind == "name"]
+        if named or frames.total() > _SEEN_SHARE * len(latest):
+            holding[track] = max(named or frames, key=lambda number: (frames[number], number))
     return holding, unplaced
 
 

@@ -31,15 +31,18 @@ def spelled(show: ShowResult, typed: str, replacing: str = "") -> str:
     key = spelling_key(name)
     if known := [other for other in sorted({UNKNOWN, *cast} - {replacing}) if spelling_key(other) == key]:
         return known[0]
-    for person, shown in show.renames.items():
-        if spelling_key(person) == key and shown != replacing:
-            raise FacetracksError(f"{name} was merged into {shown}; undo that first, or use that name")
+    # A renamed character may take the name that another has given up, so that two can swap.
+    for person, shown in () if replacing else show.renames.items():
+        if spelling_key(person) == key:
+            raise FacetracksError(f"{name} is now called {shown}; undo that first, or use that name")
     return name
 
 
 def identity(show: ShowResult, name: str, row: int | None = None) -> dict[str, Any]:
     """The fields of a correction that say who is shown as `name`. Among merged people, the track at `row` decides."""
     person = person_shown_as(name, show.shown) or name
-    if row is not None and show.naming.guess[row] == name:
+    if row is not None and show.shown.get(show.answers.get(row, "")) == name:
+        person = show.answers[row]
+    elif row is not None and show.naming.guess[row] == name and show.naming.source[row] != "stranger":
         person = show.naming.people[show.naming.likeliest[row]]
     return {"person": str(person), "speaks": person in show.evidence.names}

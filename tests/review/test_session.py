@@ -48,7 +48,7 @@ def test_a_merge_takes_faces_and_speech_and_can_be_undone(session):
     outcome = session.merge(SHOW, "Ada", "Cleo")
     assert names(session) == ["Cleo" if name == "Ada" else name for name in before]
     assert "Ada" not in {line.speaker for line in session.result().episodes[0].speech}
-    with pytest.raises(FacetracksError, match="was merged into Cleo"):
+    with pytest.raises(FacetracksError, match="is now called Cleo"):
         session.name(SHOW, refs(session, "Bruno"), "Ada")
     session.undo(SHOW, outcome.action)
     assert names(session) == before

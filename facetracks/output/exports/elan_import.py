@@ -14,7 +14,7 @@ from facetracks.store.corrections import Correction, Corrections
 from facetracks.store.ownership import address, by_show, homes_of
 from facetracks.store.results import Result
 from facetracks.store.stages import Store
-from facetracks.store.typed_names import identity, spelled
+from facetracks.store.typed_names import cast_names, identity, spelled
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _read(result: Result, path: Path, warnings: list[str]) -> Iterable[tuple[Cor
             name, correction = NOT_A_FACE, replace(blank, kind="not_face", places=face.places)
         else:
             try:
-                name = spelled(show, show.shown.get(typed, typed))
+                name = spelled(show, typed if typed in cast_names(show) else show.shown.get(typed, typed))
             except FacetracksError as error:
                 raise InputError(path, f"at {clock(start)}: {error}") from error
             correction = replace(blank, name=name, places=face.places, **identity(show, name))
