@@ -46,6 +46,7 @@ def _print_methods(show: "ShowStudy") -> None:
         )
         header = ["Whole pipeline", "Difference", "Likeliest character, on the cast", "Difference"]
         cells = [[*_accuracy(row.pipeline), *_accuracy(row.classifier)] for row in show.rows]
+        cells[0][1::2] = "", ""  # The first row is the run itself.
     else:
         click.echo("Names changed from this run's, and cannot-links + must-links violated")
         header = ["Pipeline: changed", "violated", "Likeliest character: changed", "violated"]

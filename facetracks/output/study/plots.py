@@ -15,6 +15,7 @@ from facetracks.core.settings import NamingSettings
 from facetracks.output.plotting import COLOURS, GREY, draw_png
 
 JUDGES = {"pipeline": "Whole pipeline, all tracks", "classifier": "Likeliest character, tracks of the cast"}
+_LINES = "o-", "x:"  # Both show where they coincide, and in print without colour.
 _MAX_DOTS = 2000
 _FEWEST_FOR_A_CIRCLE = 3
 _MAX_NAME_LENGTH = 20
@@ -46,7 +47,7 @@ def _draw_loss(loss: dict[str, list[float]], terms: Any, total: Any) -> None:
 def _draw_weights(sweeps: dict[str, list[Point]], settings: NamingSettings, measure: str, *panels: Any) -> None:
     for axes, (weight, points) in zip(panels, sweeps.items(), strict=True):
         values = [point.value for point in points]
-        for (judge, label), colour, line in zip(JUDGES.items(), COLOURS, ("o-", "x:"), strict=False):
+        for (judge, label), colour, line in zip(JUDGES.items(), COLOURS, _LINES, strict=False):
             axes.plot([getattr(point, judge)[0] for point in points], line, color=colour, label=label)
         axes.axvline(values.index(getattr(settings, weight)), color=GREY, linestyle="--", label="In use")
         axes.set_xticks(range(len(values)), [f"{value:g}" for value in values])
@@ -57,9 +58,9 @@ def _draw_weights(sweeps: dict[str, list[Point]], settings: NamingSettings, meas
 
 def _draw_noise(sweeps: dict[str, list[Point]], measure: str, *panels: Any) -> None:
     for axes, (judge, title) in zip(panels, JUDGES.items(), strict=True):
-        for (method, points), colour in zip(sweeps.items(), COLOURS[2:], strict=False):
+        for (method, points), colour, line in zip(sweeps.items(), COLOURS[2:], _LINES, strict=False):
             noise, seeds = [100 * point.value for point in points], np.array([getattr(p, judge) for p in points])
-            axes.plot(noise, seeds.mean(axis=1), "o-", color=colour, label="full loss" if method == FULL else method)
+            axes.plot(noise, seeds.mean(axis=1), line, color=colour, label="full loss" if method == FULL else method)
             axes.fill_between(noise, seeds.min(axis=1), seeds.max(axis=1), color=colour, alpha=0.2, linewidth=0)
         axes.set(title=title, xlabel="Labels corrupted, %")
     _scale(panels[0], measure)
