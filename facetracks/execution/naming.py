@@ -21,7 +21,7 @@ from facetracks.execution.given_links import with_given_links
 from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction, Corrections
-from facetracks.store.ownership import by_show
+from facetracks.store.ownership import by_show, notes_on_unapplied
 from facetracks.store.placement import split_tracks
 from facetracks.store.record import EpisodeRecord, RunRecord
 from facetracks.store.results import Attribution, EpisodeResult, Result, ShowResult
@@ -44,8 +44,12 @@ def name_run(
 ) -> Result:
     """`given` takes the place of a show's stored evidence, for an experiment."""
     run.mark_inputs(store.out)
-    corrections = by_show(store, run.episodes, Corrections(store.out).read())
-    shows = [_name_show(store, run, name, corrections[name], progress, (given or {}).get(name)) for name in run.shows]
+    corrections = Corrections(store.out).read()
+    own = by_show(store, run.episodes, corrections)
+    notes = notes_on_unapplied(run.episodes, corrections, own)
+    shows = [
+        _name_show(store, run, name, own[name], notes[name], progress, (given or {}).get(name)) for name in run.shows
+    ]
     key = fingerprint([key for _, key in shows], run.settings, run.episodes, run.shows, list(map(str, run.problems)))
     return Result(store.out, run.settings, [show for show, _ in shows], run.problems, key)
 
@@ -55,6 +59,7 @@ def _name_show(
     run: RunRecord,
     name: str,
     corrections: list[Correction],
+    unapplied: list[str],
     progress: Listener,
     given: KeyedEvidence | None,
 ) -> tuple[ShowResult, str]:
@@ -108,7 +113,7 @@ def _name_show(
     answers = find_answers(store, records, corrections, evidence, people, [one.name for one in accepted])
     naming, key = named(answers, accepted)
     episodes = _episodes(store, records, splits, evidence, naming, answers)
-    notes = (*record.notes, *answers.notes)
+    notes = (*record.notes, *unapplied, *answers.notes)
     show = ShowResult(
         name,
         episodes,

@@ -1,7 +1,7 @@
 """Whose a correction is: its own show's and its own picture's. Another encoding gets it only if the content agrees."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -44,6 +44,25 @@ def by_show(
         for show, video in dict.fromkeys(videos):
             own[show].append(one if video == one.video else replace(one, video=video))
     return own
+
+
+def notes_on_unapplied(
+    records: Sequence[EpisodeRecord], corrections: Sequence[Correction], own: Mapping[str, list[Correction]]
+) -> dict[str, list[str]]:
+    """By show, a line for each episode whose video is no longer the one that was corrected. `own` is `by_show`'s."""
+
+    def part(one: Correction) -> tuple[int, str]:
+        return one.action, "" if one.kind == "merge" else one.episode  # A merge holds if any of its episodes does.
+
+    applied = {part(one) for group in own.values() for one in group}
+    left = [one for one in corrections if part(one) not in applied]
+    notes = defaultdict(list)
+    for episode in (record.episode for record in records):
+        if count := sum(one.episode == episode.name and one.show in ("", episode.show) for one in left):
+            notes[episode.show].append(
+                f"{episode.name}: {count} of your corrections are for another picture or cut; they are kept, unapplied"
+            )
+    return notes
 
 
 def homes_of(store: Store, records: Sequence[EpisodeRecord], group: Sequence[Correction]) -> list[EpisodeRecord]:

@@ -114,6 +114,34 @@ def test_not_a_face_leaves_the_result(session):
     assert track.index not in {question.row for question in questions(session.show(SHOW))}
 
 
+def test_naming_all_of_a_person_spares_the_face_that_the_user_put_out(session):
+    first, second = refs(session, "unknown")
+    session.name(SHOW, [first], "unknown")
+    session.name(SHOW, [first, second], "Eve", keep_answers=True)
+    assert refs(session, "Eve") == [second]
+    with pytest.raises(FacetracksError, match="answered each of these faces already"):
+        session.name(SHOW, [first, second], "Finn", keep_answers=True)
+
+
+def test_history_has_the_faces_of_each_action_and_outlives_the_session(session):
+    ada, stranger, count = refs(session, "Ada")[1], refs(session, "unknown")[0], len(names(session))
+    session.not_face(SHOW, [stranger])
+    session.split(SHOW, ada, session.result().tracks[ada.index].start + 1)
+    renamed = session.merge(SHOW, "Ada", "Ada Reed")
+    after = names(session)
+    session.undo(SHOW, renamed.action)
+    later = Session(session.out)
+    assert [(action.text, action.undone, action.rows) for action in later.history(SHOW)] == [
+        ("Renamed Ada to Ada Reed", True, []),
+        ("Split a track", False, [ada.index, count]),
+        ("Marked a track as not a face", False, [stranger.index]),
+    ]
+    later.redo(SHOW, renamed.action)
+    assert names(later) == after
+    with pytest.raises(Stale):
+        later.redo(SHOW, renamed.action)
+
+
 def test_a_stale_page_corrects_the_face_that_it_showed_or_nothing(session):
     ada, bruno = refs(session, "Ada")[1], refs(session, "Bruno")[1]
     count, starts = len(names(session)), [track.start for track in session.result().tracks]
@@ -150,12 +178,21 @@ def test_a_split_must_fall_inside_its_track(session):
             session.split(SHOW, track_ref(session.result().episodes[0], 3), time)
 
 
-def test_without_texts_the_people_who_recur_are_asked_about_first(out):
+def test_without_texts_the_people_who_recur_are_asked_about_first_and_stay_there(out):
     for text in [*(out / "episode").glob("*.srt"), *(out / "episode").glob("*.txt")]:
         text.unlink()
     show = facetracks.identify(out / "episode", out, settings=SETTINGS).shows[0]
     assert "Nobody could be named" in (out / "report.html").read_text("utf-8")
-    assert show.naming.cluster[questions(show)[0].row] == 1
+    asked = questions(show)
+    seconds = np.bincount(show.naming.cluster, show.evidence.tracks.end - show.evidence.tracks.start)[1:]
+    people = (np.argsort(-seconds)[: np.count_nonzero(seconds)] + 1).tolist()
+    assert len(people) > 2
+    assert [question.cluster for question in asked[: len(people)]] == people
+    session = Session(out)
+    for turn, name in enumerate(["Ada", "Bruno"], 1):
+        session.name(SHOW, [track_ref(session.result().episodes[0], asked[0].row)], name)
+        asked = questions(session.show(SHOW))
+        assert [question.cluster for question in asked[: len(people) - turn]] == people[turn:]
 
 
 def test_questions_follow_doubt_and_conflict_and_spare_what_is_answered(session):
