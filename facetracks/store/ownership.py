@@ -18,7 +18,7 @@ from facetracks.store.stages import Store, stage_key
 
 _SAME_CUT_SECONDS = 1.0
 _SAMPLES = 24
-_AGREEING_SHARE = 0.75
+_AGREEING_SHARE, _FOUND_SHARE = 0.75, 0.4  # Of the samples at whose time there is a face, and of all.
 _MIN_OVERLAP, _MIN_OVERLAP_ALONE = 0.5, 0.7  # Of a face's two boxes, with and without colours to compare.
 _MAX_COLOUR_STEP = 0.6  # In levels of the histograms, of which each axis has five.
 
@@ -98,18 +98,21 @@ def _agrees(store: Store, record: EpisodeRecord, group: Sequence[Correction], *,
 
 
 def shows_faces(features: EpisodeFeatures, samples: Sequence[Sample]) -> bool:
-    """Whether most of the samples within the analysed time have a face at their place, in their colours if given."""
-    agreeing = []
+    """Whether the faces at the samples' times mostly have the samples' places, and their colours if given.
+
+    A poorer encoding loses dark faces, so a time with no face at all counts for less than one with other faces.
+    """
+    samples = [sample for sample in samples if features.frame_times[0] <= sample[0] < features.end]
+    agreeing = with_faces = 0
     for sample in samples:
-        if features.frame_times[0] <= sample[0] < features.end:
-            tracks, _, fit = fit_of_tracks(features, [sample[:5]])
-            if len(sample) == 5:
-                agreeing.append(fit.max(initial=0) >= _MIN_OVERLAP_ALONE)
-            else:
-                views = np.flatnonzero(np.isin(features.view_track, tracks[fit[:, 0] >= _MIN_OVERLAP]))
-                steps = np.abs(_colours(features, views) - sample[5:]).max(axis=1)
-                agreeing.append((steps <= _MAX_COLOUR_STEP).any())
-    return bool(agreeing) and bool(np.mean(agreeing) >= _AGREEING_SHARE)
+        tracks, during, fit = fit_of_tracks(features, [sample[:5]])
+        with_faces += during.any()
+        if len(sample) == 5:
+            agreeing += fit.max(initial=0) >= _MIN_OVERLAP_ALONE
+        else:
+            views = np.flatnonzero(np.isin(features.view_track, tracks[fit[:, 0] >= _MIN_OVERLAP]))
+            agreeing += (np.abs(_colours(features, views) - sample[5:]).max(axis=1) <= _MAX_COLOUR_STEP).any()
+    return bool(agreeing >= max(_AGREEING_SHARE * with_faces, _FOUND_SHARE * len(samples), 1))
 
 
 def samples_of(features: EpisodeFeatures) -> tuple[Sample, ...]:

@@ -9,6 +9,7 @@ import pytest
 
 import facetracks
 from facetracks.review.session import Session, track_ref
+from facetracks.store.ownership import samples_of, shows_faces
 from facetracks.store.record import RunRecord
 from facetracks.store.stages import Store
 
@@ -95,3 +96,14 @@ def test_other_people_in_the_same_places_get_none_and_nor_does_another_shows_cop
     assert not corrected(*videos.shows(videos.other(recast)))
     copy = replace(videos.first, episode=replace(videos.first.episode, show="Clinic", name="Clinic/Copy"))
     assert [corrected(show) for show in videos.shows(videos.first, copy)] == [{"Eve", "Ada Reed"}, set()]
+
+
+def test_an_encoding_may_lose_many_faces_but_not_most(demo_run):
+    features = facetracks.load(demo_run).episodes[0].features()
+
+    def found_until(share):
+        is_lost = features.track_starts[features.track] > share * features.end
+        return replace(features, time=features.time + 1000 * is_lost)
+
+    assert shows_faces(found_until(0.6), samples_of(features))
+    assert not shows_faces(found_until(0.2), samples_of(features))
