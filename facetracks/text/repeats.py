@@ -7,11 +7,15 @@ from facetracks.text.words import SENTENCE_END
 
 # People do repeat themselves. So repeats are taken out only if this share of all cues has one, or so many in a row.
 _ROLLING_SHARE, _ROLLING_RUN = 1 / 3, 5
+# A stream that is sent in segments cuts a cue in two at each seam. Nobody repeats a line this often with no pause.
+_SEAM_SHARE, _SEAM_SECONDS = 0.03, 0.005
 _MAX_GAP_SECONDS = 1.0  # After a longer one, the same words are said anew.
 _FEWEST_ROLLED_WORDS = 3  # Unless they open a line or a sentence.
 _MOST_TYPED_WORDS = 3  # A line that grows by more at once has been joined by the next.
 _LONGEST_TYPED_LINE = 80  # Characters.
 _LINGERING_SHARE, _LINGERING_SECONDS = 0.6, 0.3  # If so many cues outstay the next one's start this long, they roll.
+# A rolling line waits on screen for the next, through any silence. It is said within this time, even slowly.
+_SLOW_START_SECONDS, _SLOW_BYTES_A_SECOND = 2.0, 12  # Bytes of UTF-8, since a letter that takes three is a syllable.
 _PAIRED_SHARE = 0.7  # Of the cues: if so many share their times with another, they are a text and its translation.
 
 Line = tuple[str, str]  # A voice, and its words.
@@ -40,7 +44,7 @@ class _Change:
 
 def without_repeats(screens: list[Screen]) -> list[Screen]:
     """`screens` are in order of time."""
-    return _in_turn(_paired(_unrolled(_flattened(screens))))
+    return _in_turn(_paired(_unrolled(_seamless(_flattened(screens)))))
 
 
 def _flattened(screens: list[Screen]) -> list[Screen]:
@@ -48,11 +52,11 @@ def _flattened(screens: list[Screen]) -> list[Screen]:
     kept: list[Screen] = []
     latest: dict[str, int] = {}
     for screen in screens:
-        place = latest.get(screen.text)
+        place = latest.get(words := screen.text.replace("\n", " "))
         if place is not None and _coincide(under := kept[place], screen) and (voice := _one_voice(under, screen)):
             kept[place] = Screen(under.start, max(under.end, screen.end), voice.lines)
         else:
-            latest[screen.text] = len(kept)
+            latest[words] = len(kept)
             kept.append(screen)
     return kept
 
@@ -65,6 +69,19 @@ def _one_voice(first: Screen, second: Screen) -> Screen | None:
     """Whichever of the two names its speaker, unless they name different ones."""
     voices = [{voice for voice, _ in screen.lines} - {""} for screen in (first, second)]
     return second if not voices[0] else first if voices[1] <= voices[0] else None
+
+
+def _seamless(screens: list[Screen]) -> list[Screen]:
+    seams = [
+        one.lines == following.lines and abs(following.start - one.end) <= _SEAM_SECONDS
+        for one, following in pairwise(screens)
+    ]
+    if sum(seams) < max(3, _SEAM_SHARE * len(seams)):
+        return screens
+    joined = screens[:1]
+    for screen, is_seam in zip(screens[1:], seams, strict=True):
+        joined.append(replace(joined.pop(), end=screen.end) if is_seam else screen)
+    return joined
 
 
 def _paired(screens: list[Screen]) -> list[Screen]:
@@ -90,7 +107,7 @@ def _in_turn(screens: list[Screen]) -> list[Screen]:
     if sum(lingers) < max(2, _LINGERING_SHARE * len(lingers)):
         return screens
     ended = [
-        replace(one, end=following.start) if one.start < following.start < one.end else one
+        _ended(one, one.start, following.start) if one.start < following.start < one.end else one
         for one, following in pairwise(screens)
     ]
     return [*ended, screens[-1]]
@@ -102,21 +119,26 @@ def _unrolled(screens: list[Screen]) -> list[Screen]:
         runs = (list(run) for _, run in groupby(changes, key=bool))
         changes = [change if len(run) >= _ROLLING_RUN else None for run in runs for change in run]
     said: list[Screen] = []
-    shown = None  # The latest screen that brought new words.
+    shown = Screen(0, 0, ())  # The latest screen that brought new words.
     for screen, change in zip(screens, changes, strict=False):
         if change is None:
             said.append(shown := screen)
         elif not change.lines:
-            if shown and screen.text == shown.text:
+            if screen.text == shown.text:
                 said[-1] = replace(said[-1], end=max(said[-1].end, screen.end))
         elif change.joint is not None and _is_typed_on(said[-1], change):
             *above, (voice, words) = said[-1].lines
             lines = *above, (voice, words + change.joint + change.lines[0][1]), *change.lines[1:]
             said[-1], shown = Screen(said[-1].start, screen.end, lines), screen
         else:
-            said[-1] = replace(said[-1], end=min(said[-1].end, screen.start))
+            said[-1] = _ended(said[-1], shown.start, screen.start)
             said.append(replace(shown := screen, lines=change.lines))
     return said
+
+
+def _ended(rolled: Screen, complete_at: float, next_start: float) -> Screen:
+    said_by = complete_at + _SLOW_START_SECONDS + len(rolled.text.encode(errors="replace")) / _SLOW_BYTES_A_SECOND
+    return replace(rolled, end=min(rolled.end, next_start, round(said_by, 3)))
 
 
 def _is_typed_on(last: Screen, change: _Change) -> bool:

@@ -1,7 +1,8 @@
 """Subtitle files and streams as cues."""
 
 import re
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -28,9 +29,13 @@ _TIME = r"(?:(\d{1,3}): ?)?(\d{1,2}): ?(\d{1,2})(?:[,.:] ?(\d{1,9}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,3}} ?>\s*{_TIME}(?:\s|$)")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->|.{0,20}-->\s*\d+:")
 _OTHER_FORMAT = re.compile(r"^\s*(?:\[Script Info\]|\[Events\]|\{\d+\}\{\d*\})", re.M | re.I)
+_ASS_EVENT = re.compile(r"^Dialogue: *\d+,\d", re.M)  # pysubs2 knows ASS only by its styles, which may be left out.
 _VTT_ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)\b|WEBVTT")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]{1,100})>")
 _OVERRIDES = re.compile(r"\{(?:\\|[A-Za-z]:)[^{}]*\}")
+_WORD_TIME = re.compile(rf"<{_TIME}>")
+_SILENCE_SECONDS = 1.5  # A cue that outstays the start of its last word by this has fallen silent.
+_LAST_WORD_SECONDS = 0.6
 _RUBY_TEXT = re.compile(r"<rt>[^<]*")
 
 
@@ -62,7 +67,7 @@ def read_subtitles(path: Path | str, *, stream: int | None = None, fps: float | 
     if long := next((cue for cue in raw if len(cue.text) > MAX_CUE_CHARACTERS), None):
         raise InputError(path, f"the cue at {long.start:.1f} s is over the limit of {MAX_CUE_CHARACTERS:,} characters")
     screens = [Screen(cue.start, max(cue.start, cue.end), lines) for cue in raw if (lines := _lines(cue))]
-    once = without_repeats(sorted(screens, key=lambda screen: screen.start))
+    once = _until_last_word(without_repeats(sorted(screens, key=lambda screen: screen.start)), raw)
     cues = sorted((cue for screen in once for cue in _split_voices(screen)), key=lambda cue: cue.start)
     if not cues:
         raise InputError(path, "holds no subtitle with both times and text")
@@ -152,7 +157,8 @@ def _read_other_format(path: Path, text: str, fps: float | None) -> tuple[list[C
         fps, text = float(states_rate[1].replace(",", ".")), text[states_rate.end() :]
     try:
         # Styles play no part here, and pysubs2 refuses a whole file for one that it cannot read.
-        events = pysubs2.SSAFile.from_string(re.sub(r"(?m)^Style:.*", "", text), fps=fps or DEFAULT_FPS)
+        unstyled, known_format = re.sub(r"(?m)^Style:.*", "", text), "ass" if _ASS_EVENT.search(text) else None
+        events = pysubs2.SSAFile.from_string(unstyled, known_format, fps=fps or DEFAULT_FPS)
     except pysubs2.exceptions.FormatAutodetectionError as error:
         raise InputError(path, "holds no timed cues; expected SRT, WebVTT, ASS/SSA, SAMI, TTML or MicroDVD") from error
     except Exception as error:  # pysubs2 raises errors of any type on a damaged file.
@@ -180,6 +186,24 @@ def _lines(cue: Cue) -> tuple[Line, ...]:
         voices += [(without_markup(voice).strip(), _plain(spoken)), ("", _plain(after))]
     voices = [(voice, text) for voice, text in voices if (text.strip("-–—") if spans else text)]
     return tuple((voice, line) for voice, text in voices for line in text.split("\n"))
+
+
+def _until_last_word(screens: list[Screen], raw: list[Cue]) -> list[Screen]:
+    """Automatic captions time each word but a line's first, and leave the line up through any silence."""
+    times = sorted(
+        int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
+        for cue in raw
+        for hours, minutes, seconds, fraction in _WORD_TIME.findall(cue.text)
+    )
+    if len(times) < len(screens):  # Karaoke in a song, or a few lines that appear in two steps.
+        return screens
+    ended = []
+    for screen in screens:
+        within = times[bisect_left(times, screen.start) : bisect_left(times, screen.end)]
+        last = max(within, default=screen.end if " " in screen.text else screen.start)
+        is_silent = screen.end - last > _SILENCE_SECONDS
+        ended.append(replace(screen, end=round(last + _LAST_WORD_SECONDS, 3)) if is_silent else screen)
+    return ended
 
 
 def _split_voices(screen: Screen) -> list[Cue]:

@@ -1,5 +1,7 @@
 """However captions repeat a line, it is read once, at the time when it is said."""
 
+from itertools import pairwise
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -59,8 +61,7 @@ def timed(lines, late=0):
 
 
 def aligned(path):
-    subtitles, transcript = read_subtitles(path), read_transcript(BROADCAST / "lantern.txt")
-    return align(in_language_of(subtitles, transcript), transcript)
+    return align(read_subtitles(path), read_transcript(BROADCAST / "lantern.txt"))
 
 
 FILES = {
@@ -74,6 +75,11 @@ FILES = {
     "highlighted.srt": srt(lit('<font color="#00ff00">', "</font>")),
     "highlighted.ass": ass(lit(r"{\c&H00FF00&}", r"{\r}")),
     "layers.ass": ass(timed(rf"{{\bord4}}{line}" for line in LINES) + timed(LINES)),
+    "layers-wrapped-apart.ass": ass(timed(line.replace(" ", r"\N", 1) for line in LINES) + timed(LINES)),
+    "no-styles.ass": "[Events]\n" + ass(timed(LINES) * 2).removeprefix(ASS_HEAD),
+    "french-beside.srt": srt(timed(map(" / ".join, zip(LINES, FRENCH, strict=True)))),
+    "chinese-before.srt": srt(timed(map(" ".join, zip(CHINESE, LINES, strict=True)))),
+    "chinese-after.srt": srt(timed(map(" ".join, zip(LINES, CHINESE, strict=True)))),
     "french-below.srt": srt(timed(map("\n".join, zip(LINES, FRENCH, strict=True)))),
     "chinese-above.ass": ass(timed(map(r"\N".join, zip(CHINESE, LINES, strict=True)))),
     "two-styles.ass": ass(timed(CHINESE) + timed(LINES)),
@@ -104,6 +110,23 @@ def test_cues_that_highlight_a_word_are_joined():
         (48, 56.5, LINES[2]),
     ]
     assert alignment.warnings == []
+
+
+def test_cues_that_are_cut_at_the_seams_of_a_stream_are_joined(saved):
+    whole = [(k, k + 0.5, f"Line {k}.") for k in range(30)]
+    cut = [(start, start + 0.25, text) for start, _, text in whole[::10]]
+    cut += [(start + 0.25 * (start % 10 == 0), end, text) for start, end, text in whole]
+    assert [(cue.start, cue.end, cue.text) for cue in read_subtitles(saved("live.srt", srt(cut))).cues] == whole
+
+
+def test_a_rolled_line_does_not_last_through_a_silence(saved):
+    held = [(start, end, text) for (start, end), (*_, text) in zip(pairwise((0, 3, 40, 43)), rolled(2), strict=False)]
+    assert [cue.end for cue in read_subtitles(saved("held.srt", srt(held))).cues] == [3, pytest.approx(8, abs=1), 43]
+
+
+def test_a_line_with_timed_words_ends_soon_after_its_last(saved):
+    cues = [(0, 20, "who<00:00.300> left<00:00.600> the<00:00:00.900> lantern"), (20, 30, "me")]
+    assert [cue.end for cue in read_subtitles(saved("auto.vtt", "WEBVTT\n\n" + srt(cues))).cues] == [1.5, 20.6]
 
 
 def test_rolling_voices_keep_their_own_times(saved):
