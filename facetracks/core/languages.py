@@ -3,11 +3,11 @@
 import re
 from functools import cache
 
-import iso639
-
 
 @cache
 def _codes_by_spelling() -> dict[str, str]:
+    import iso639  # It takes 0.2 s to load its tables.
+
     languages = [language for language in iso639.iter_langs() if language.pt1]
     codes = {}
     for language in languages:
@@ -20,4 +20,8 @@ def _codes_by_spelling() -> dict[str, str]:
 
 def language_code(spelling: str | None) -> str | None:
     """The ISO 639-1 code for `de`, `ger`, `deu`, `German` or `de-AT`; None for anything else, such as `und`."""
-    return _codes_by_spelling().get(re.split(r"[-_]", (spelling or "").strip())[0].casefold())
+    word = re.split(r"[-_]", (spelling or "").strip())[0].casefold()
+    # The usual cases need no tables.
+    if word in ("", "und") or any(map(str.isdigit, word)):
+        return None
+    return "en" if word in ("en", "eng", "english") else _codes_by_spelling().get(word)

@@ -10,6 +10,7 @@ from facetracks.library.scanning import TEXT_FOLDER_WORDS
 _PARTIAL = {"forced", "foreign", "signs", "commentary"}
 _FOR_THE_DEAF = {"sdh", "cc", "hi", "hoh"}
 _OTHER = {"default", "full", "und", "utf8", "simplified", "traditional", "brazilian", "songs", "only", "fan"}
+_NOT_LANGUAGES = (_PARTIAL | _FOR_THE_DEAF | _OTHER | TEXT_FOLDER_WORDS) - {"hi"}
 # What release groups write instead of a language's code. Theirs is `sc` for simplified Chinese, not Sardinian.
 _CUSTOMARY = {
     **dict.fromkeys(("sc", "tc", "chs", "cht", "jpsc", "jptc", "big5"), "zh"),
@@ -27,11 +28,11 @@ class Tags:
 
 def is_tag(word: str) -> bool:
     word = word.casefold()
-    return any(word in kind for kind in (_PARTIAL, _FOR_THE_DEAF, _OTHER, TEXT_FOLDER_WORDS)) or bool(_language(word))
+    return word in _NOT_LANGUAGES or bool(_language(word))
 
 
 def _language(word: str) -> str | None:
-    return _CUSTOMARY.get(word) or language_code(word)
+    return None if word in _NOT_LANGUAGES else _CUSTOMARY.get(word) or language_code(word)
 
 
 def split_tags(stem: str) -> tuple[str, list[str]]:
