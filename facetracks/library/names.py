@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
+from facetracks.files.windows import DEVICE_NAME
 from facetracks.library.scanning import is_boxes_file, stem_of
 
 
@@ -26,5 +27,6 @@ def episode_names(videos: list[Path], root: Path) -> list[str]:
 
 
 def _as_folder(path: Path) -> str:
-    """Windows drops the dots and spaces at the end of a folder's name, or cannot open the folder."""
-    return "/".join(part.rstrip(". ") or "_" for part in path.parts)
+    """Windows drops the dots and spaces at the end of a folder's name, and takes a folder `Aux` for a device."""
+    parts = [part.rstrip(". ") for part in path.parts]
+    return "/".join(f"_{part}" if not part or DEVICE_NAME.fullmatch(part) else part for part in parts)

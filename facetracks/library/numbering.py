@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from facetracks.library.titles import RELEASE, YEAR, Title, has_year, spaced, title_of
 
@@ -10,7 +11,7 @@ SPECIALS = 0  # The season of episodes that belong to none.
 
 _SEASON = (
     r"(?:seasong?|series|s[eé]ri[ae]|staffel|saison|temporada|stagione|seizoen|säsong|sæson|sesong|kausi|hooaeg|évad"
-    r"|řada|sez[oó]n(?:as?|ul)?|сезона?|σεζόν|κύκλος|(?:ال)?موسم|עונה|فصل|mùa|musim|ซีซั่น|시즌|シーズン)"
+    r"|reeks|řada|sez[oó]n(?:as?|ul)?|сезона?|σεζόν|κύκλος|(?:ال)?موسم|עונה|فصل|mùa|musim|ซีซั่น|시즌|シーズン)"
 )
 _EPISODE = (
     r"(?:[eé]pis[oó]d(?:e|io|ul)?|epiz[oó]da?|folge|aflevering|cap[ií]tulo|puntata|odcinek|díl|rész|jakso|avsnitt"
@@ -24,6 +25,15 @@ _DAY, _MONTH = r"(?P<day>[0-2]\d|3[01])", r"(?P<month>0[1-9]|1[0-2])"
 _SPELLED = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _WORD = rf"(?:{'|'.join(_SPELLED + _ROMAN)})"
+_RANKS = (
+    ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"],
+    ["primera", "segunda", "tercera", "cuarta", "quinta", "sexta", "séptima", "octava", "novena", "décima"],
+    ["primeira", "segunda", "terceira", "quarta", "quinta", "sexta", "sétima", "oitava", "nona", "décima"],
+    ["prima", "seconda", "terza", "quarta", "quinta", "sesta", "settima", "ottava", "nona", "decima"],
+)
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NAMED_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:r?uary|ch|il|[eyt]|ust|(?:t?em|o)ber)?"
+_SHORT_DAY, _SHORT_MONTH = r"(?P<day>0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?", r"(?P<month>0?[1-9]|1[0-2])"
 _MAX_LISTED, _MAX_BARE = 50, 12  # How far `E01-E24` and `E01-02` may count on. `E01-24 Hours` has a title.
 
 
@@ -43,6 +53,13 @@ _NUMBERED = _patterns(
     rf"(?:[第제] ?|(?<!\d)(?=\d))(?P<episode>{_COUNT})(?=(?:[-~]\d+|\.5)? ?(?:[集話话]|[화회]\b))",
     rf"\[(?!(?:{YEAR}|480|720|1080|2160)\])(?P<episode>\d{{2,4}})(?=(?:-\d+|\.5)?(?:v\d| ?end)?\])",
 )
+# Films have such names too: `22 July 2018`, `Fahrenheit 9 11 2004`.
+_PERHAPS_DATED = _patterns(
+    rf"\b{_SHORT_DAY}[ -]{_NAMED_MONTH},?[ -](?P<season>{YEAR})\b",
+    rf"\b{_NAMED_MONTH} {_SHORT_DAY},? (?P<season>{YEAR})\b",
+    rf"\b{_SHORT_DAY}(?P<gap>[ -]){_SHORT_MONTH}(?P=gap)(?P<season>{YEAR})\b",
+    rf"\b(?P<season>{YEAR})-{_SHORT_MONTH}-{_SHORT_DAY}\b",
+)
 # These are also found in the names of films, so a year rules them out unless it comes just before the number.
 _PERHAPS_NUMBERED = _patterns(
     rf"\b(?P<special>{_SPECIALS})[ -]*(?P<episode>\d{{1,2}}){_END}",
@@ -59,20 +76,28 @@ _EXPECTED = _patterns(
     r"(?:^|\b(?=\dx))(?P<season>\d)(?:-(?=\d\d)|x)(?P<episode>\d\d?)\b",
     rf"\b(?P<season>{YEAR}){_MONTH}{_DAY}\b",
     rf"\b(?:p(?:ar)?t )?(?!{YEAR}|(?<=[xh] )26[45])(?P<episode>\d{{1,4}})\b",
+    rf"\bp(?:ar)?t (?P<episode>{_WORD})\b",
 )
 _FURTHER = re.compile(
     r"(?P<gap> ?[-~+&,] ?| )?(?:s?(?P<season>\d{1,4})(?:[ x]?e|x)|x?ep?|x)(?P<listed>\d{1,4})(?!\d)"
     r"|(?P<sign>[-~]| ?[+&] ?)(?P<bare>\d{1,4})\b",
     re.IGNORECASE,
 )
+# Kodi allows each episode its title: `S01E01 - Ebb - S01E02 - Flood`.
+_FURTHER_AFTER_TITLE = re.compile(rf".*?- ?(?=s\d+ ?e\d|\d\d?x\d\d)(?:{_FURTHER.pattern})", re.IGNORECASE)
 _SPLIT = re.compile(r"(?:\.(?P<digit>[1-5])|(?P<letter>[a-d]))\b", re.IGNORECASE)
-_PART = re.compile(rf"\b(?:cd|dvd|dis[ck]|p(?:ar)?t)[ -]*(\d{{1,2}}|(?<=[ -])(?:[a-d]|{_WORD}))\b", re.IGNORECASE)
+_PART = re.compile(
+    r"(?:\b(?:cd|dvd|dis[ck]|p(?:ar)?t|parti?e|teil|deel|část|część|часть)[ -]*|(?<=\w)-(?=[a-d]$))"
+    rf"(\d{{1,2}}|(?<=[ -])(?:[a-d]|{_WORD}))\b",
+    re.IGNORECASE,
+)
 _UNNUMBERED_SPECIAL = re.compile(rf"(?: - |\[){_SPECIALS}(?:$|\]| [-\[(])", re.IGNORECASE)
 _SEASON_FOLDER = _patterns(
     rf"(?:\b{_SEASON}[ -]*|\bs|시즌 ?|シーズン ?)(?P<season>\d{{1,4}})\b",
     rf"\b(?P<season>\d{{1,2}}){_ORDINAL} ?{_SEASON}\b",
     rf"(?:第|(?<!\d)(?=\d))(?P<season>{_COUNT})(?:[季期]|기\b|シリーズ|シーズン)",
     rf"^{_SEASON} (?P<season>{_WORD})$",
+    rf"^(?P<season>{'|'.join(chain(*_RANKS))}) {_SEASON}$",
     rf"^{_SPECIALS}$",
 )
 
@@ -98,6 +123,7 @@ def read_numbering(name: str, *, expect_episode: bool = False) -> Numbering:
     may_be_numbered = expect_episode or not has_year(text) or _AFTER_YEAR.search(text)
     patterns = [
         *_NUMBERED,
+        *(_PERHAPS_DATED if expect_episode else ()),
         *(_PERHAPS_NUMBERED if may_be_numbered else ()),
         *(_AFTER_GROUP if name.startswith("[") else ()),
         *(_EXPECTED if expect_episode else ()),
@@ -115,7 +141,7 @@ def read_numbering(name: str, *, expect_episode: bool = False) -> Numbering:
     if season is None and (folder := _season_in(before)):
         title, season = folder.title, folder.season
     if "day" in found:
-        return Numbering(title, season, (int(found["month"] + found["day"]),), title_of(rest).words, part)
+        return Numbering(title, season, (100 * _count(found["month"]) + int(found["day"]),), title_of(rest).words, part)
     episodes, rest = _with_further(_count(found["episode"]), season, rest)
     if split := _SPLIT.match(rest):
         rest = rest[split.end() :]
@@ -130,7 +156,7 @@ def read_numbering(name: str, *, expect_episode: bool = False) -> Numbering:
 def _with_further(first: int, season: int | None, rest: str) -> tuple[list[float], str]:
     """The episodes of `E01E02`, `E01-E03` or `1x01-02`, from what follows the first, and the text after them."""
     last, episodes = first, list[float]([first])
-    while further := _FURTHER.match(rest):
+    while further := _FURTHER.match(rest) or _FURTHER_AFTER_TITLE.match(rest):
         number = int(further["listed"] or further["bare"])
         is_near = last < number <= last + (_MAX_LISTED if further["listed"] else _MAX_BARE)
         if not is_near or (further["season"] and int(further["season"]) != season):
@@ -142,10 +168,10 @@ def _with_further(first: int, season: int | None, rest: str) -> tuple[list[float
 
 
 def _count(written: str) -> int:
-    """The number in `3`, `c`, `iii`, `three` or `三`."""
+    """The number in `3`, `c`, `iii`, `three`, `third`, `Mar` or `三`."""
     if written.isdecimal():
         return int(written)
-    for words in (_SPELLED, _ROMAN, list("abcd"), list("一二三四五六七八九")):
+    for words in (_SPELLED, _ROMAN, *_RANKS, _MONTHS, list("abcd"), list("一二三四五六七八九")):
         if written.casefold() in words:
             return words.index(written.casefold()) + 1
     tens, ten, ones = written.partition("十")

@@ -118,7 +118,7 @@ def _with_bare_numbers(videos: list[FoundVideo]) -> list[FoundVideo]:
     numbered = {
         (guess.home, guess.numbering.title.key)
         for video, guess in zip(videos, guesses, strict=True)
-        if video.is_episode or (not video.numbering.title.has_year and _begins_a_show(guess))
+        if video.is_episode or _begins_a_show(guess, video.numbering.title)
     }
     return [
         guess if guess.is_episode and (guess.home, guess.numbering.title.key) in numbered else video
@@ -126,10 +126,12 @@ def _with_bare_numbers(videos: list[FoundVideo]) -> list[FoundVideo]:
     ]
 
 
-def _begins_a_show(guess: FoundVideo) -> bool:
+def _begins_a_show(guess: FoundVideo, as_film: Title) -> bool:
     """The first episode, or a dated one, in its show's or season's folder. The first of some films has no number."""
     numbering, folder = guess.numbering, guess.home.name
     is_at_home = numbering.title.is_same(read_title(folder)) if numbering.title else bool(_SHORT.fullmatch(folder))
+    if as_film.has_year:  # Only a date explains the year away.
+        return is_at_home and str(numbering.season) in as_film.qualifiers
     return is_at_home and (numbering.season is not None or (numbering.episode or 0) % 100 == 1)
 
 
@@ -157,6 +159,7 @@ def _in_show_folders(videos: list[FoundVideo]) -> list[FoundVideo]:
     for folder in folders:
         shapes[folder.parent].append(_NUMBER.sub("#", folder.name))
     numbered = {parent for parent, names in shapes.items() if len(names) > 1 and len(set(names)) == 1}
+    numbered |= {video.home for video in videos if video.season_folder}
 
     moved = [_in_show(video, numbered) if video.is_episode else video for video in videos]
     sources = defaultdict(set)

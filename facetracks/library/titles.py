@@ -21,7 +21,8 @@ _GROUP = re.compile(
 # The point of `12.5` stays, but not that of `S01E12.5.Days.Later`.
 _SEPARATORS = re.compile(rf"(?:[_\s]|(?<!\d)\.|\.(?![1-5](?:$|[] \[(_-]|\.{RELEASE})))+", re.IGNORECASE)
 _END_OF_TITLE = re.compile(rf"\b(?:{RELEASE}|(?:cd|dis[ck]) ?\d)\b", re.IGNORECASE)
-_QUALIFIER = re.compile(rf"(?<=.)(?:\(|\b(?!.*\({YEAR}\)))({YEAR})\b(?! {YEAR}\b)")
+# The 2015 of `20111115 2015` is the hour of a recording.
+_QUALIFIER = re.compile(rf"(?<=.)(?<!\d{{8}} )(?:\(|\b(?!.*\({YEAR}\)))({YEAR})\b(?! {YEAR}\b)")
 _COUNTRIES = {"us", "uk", "au", "nz", "ca"}
 
 

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 import av
 import pytest
@@ -44,6 +46,12 @@ def only(path, **given):
 )
 def test_languages(spelling, code):
     assert language_code(spelling) == code
+
+
+def test_plain_names_do_not_load_the_slow_tables_of_languages(tmp_path):
+    make(tmp_path, "Q S01E01.mkv", "Q S01E01.srt", "Q S01E02.mkv", "Subs/Q S01E02.en.srt", "Transcripts/1x01.txt")
+    code = "import sys, facetracks.library as library; library.find_episodes('.'); assert 'iso639' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 
 
 LAYOUTS = {
@@ -121,6 +129,9 @@ def test_layouts(tmp_path, layout):
         [["Quay 01-24/Quay - 01", "Quay 01-24/Quay - 02"], ["Dock S01E01-E09/01", "Dock S02E01-E09/Dock S02E02"]],
         [["Quay/Quay 1", "Quay/Quay 2"], ["Dock/Dock.101.Ebb", "Dock/Dock.102.Flood"], ["Reef/Reef"], ["Reef/Reef 2"]],
         [["News/News 20140102", "News/News 20140103"], ["VID_20140102"], ["VID_20140103"]],
+        [["News/News - 15 Nov 2011", "News/News March 3rd, 2012", "News/News 5.1.2013", "News/News 20140102 2015"]],
+        [["22 July 2018"], ["September 5 2024"], ["Reef/Reef 2012 5.1 x264"], ["Fahrenheit 9 11 2004"]],
+        [["Quay/Season 1/S01E01", "Quay/Rok 2/S02E01", "Quay/Third Season/01"], ["Quay/Dock 2/S01E01"]],
         [["Reef CD1/reef", "Reef CD2/reef"], ["Disc 1/Cove"], ["Disc 2/Pier"]],
     ],
 )
@@ -270,6 +281,11 @@ def test_names_end_in_no_dot_or_space_which_windows_would_drop(tmp_path):
     assert {episode.name for episode in episodes} == {"Inc/To be....mkv", "Inc/To be .mkv", "Inc/End"}
 
 
+def test_no_name_is_that_of_a_windows_device(tmp_path):
+    episodes = find_episodes(make(tmp_path, "Aux.mkv", "Con.Air.1997.mkv", "nul/a.mkv")).episodes
+    assert [episode.name for episode in episodes] == ["_Aux", "Con.Air.1997", "_nul/a"]
+
+
 def test_a_show_folder_with_kodis_mark_is_one_show(tmp_path):
     make(tmp_path, "Q/tvshow.nfo", "Q/Book 1/1.mkv", "Q/Book 2/Tides 1.mkv", "Q/Gala.mkv", "Q/Transcripts/2x01.txt")
     assert [(episode.show, bool(episode.transcript)) for episode in find_episodes(tmp_path).episodes] == [
@@ -321,6 +337,9 @@ def texts_by_video(root):
         {"Reef cd1": ["cd1.srt", "script.txt"], "Reef cd2": ["cd2.srt", "script.txt"]},
         {"Reef Part 1": ["Reef.txt"], "Reef Part 2": ["Reef.txt"], "Cove": []},
         {"Reef Part I": ["Script Part 1.txt"], "Reef Part II": ["Script Part 2.txt"]},
+        {"Reef-a": ["script.txt"], "Reef-b": ["script.txt"]},
+        {"Q/Season 2/Part I": ["2x01.txt"], "Q/Season 2/Part II": ["2x02.txt"]},
+        {"Q 2011-11-05": ["05 Nov 2011.txt"], "Q 2011-12-05": ["5.12.2011.txt"], "Q 2012-01-06": ["2012-1-6.txt"]},
         {"q.101.hdtv": ["1x01.txt"], "q.201.hdtv": ["2x01.txt"]},
         {"CD1/reef": ["script.txt"], "CD2/reef": ["script.txt"]},
         {"Reef (1999) - 4K": ["script.txt"], "Reef (1999) - 1080p": ["script.txt"]},

@@ -26,6 +26,9 @@ NAMES = [
     ("Harbour S01E01 & E03", "harbour", 1, [1, 3]),
     ("Harbour - 02x03 - 02x04 - Tides", "harbour", 2, [3, 4]),
     ("Harbour 02x03x04", "harbour", 2, [3, 4]),
+    ("Harbour s01e01-Ebb.Tide-s01e02-Flood", "harbour", 1, [1, 2]),
+    ("Harbour 1x01 - Ebb - 1x03 - Flood", "harbour", 1, [1, 3]),
+    ("Harbour S01E01 - Before S01E02", "harbour", 1, [1]),
     ("Harbour ep01-02", "harbour", None, [1, 2]),
     ("Harbour 02x03 - 04 Days", "harbour", 2, [3]),
     ("harbour-s09e14-720p", "harbour", 9, [14]),
@@ -73,7 +76,9 @@ def test_names(name, title, season, episodes):
     assert (numbering.title.key, numbering.season, list(numbering.episodes)) == (title, season, episodes)
 
 
-@pytest.mark.parametrize("mark", [" - pt2", ".cd2", " (Disc 2)", "-part-b", " Part II", " S01E01b", " S01E01.2"])
+@pytest.mark.parametrize(
+    "mark", [" - pt2", ".cd2", " (Disc 2)", "-part-b", " Part II", " Teil 2", "-b", " S01E01b", " S01E01.2"]
+)
 def test_parts(mark):
     assert read_numbering(f"Harbour{mark}").part == 2
 
@@ -83,6 +88,7 @@ def test_parts(mark):
     [
         *("Season 02", "Season2", "season_2 (2016)", "S02", "Season Two", "Series II", "2nd Season", "2.Staffel"),
         *("Série 2", "Se\u0301rie 2", "Séria 2", "Sezóna 2", "Sezonul 2", "SÄSONG 2", "Kausi 2", "2. évad"),
+        *("Second Season", "Segunda temporada", "Seconda stagione"),
         *("2ª Temporada", "Сезон 2", "2-й сезон", "시즌 2", "시즌2", "2기", "シーズン2", "第2期", "第二季", "الموسم 2"),
     ],
 )
