@@ -76,7 +76,9 @@ def both_speak_much(a: Speaker, b: Speaker) -> bool:
     fewer, more = sorted((a.turns, b.turns))
     if not share_an_episode(a, b):
         return fewer >= MANY_TURNS and _Y_ENDING.sub("y", a.key) != _Y_ENDING.sub("y", b.key)
-    return fewer >= MANY_TURNS or (fewer > RARE_TURNS and fewer >= MIN_RIVAL_SHARE * more)
+    # Two people seldom share one name and nearly share the other, so a few turns do not part two full names.
+    are_full_names = all(len(set(speaker.words) - _TITLES - _ANOTHER_PERSON) > 1 for speaker in (a, b))
+    return fewer >= MANY_TURNS or (fewer > RARE_TURNS and fewer >= MIN_RIVAL_SHARE * more and not are_full_names)
 
 
 def share_an_episode(a: Speaker, b: Speaker) -> bool:

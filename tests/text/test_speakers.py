@@ -79,6 +79,7 @@ def test_like_names_stay_two_if_they_talk_to_each_other_or_are_both_said():
         ("Lisa", "Lisa Cameron", (3, 4)),
         ("Vane", "Dr. Vane", (9, 9)),
         ("Kristen", "Kirsten", (90, 9)),
+        ("Margot Browne", "Margot Brown", (9, 8)),
     ],
 )
 def test_two_names_with_many_lines_each_are_two_people_unless_the_user_says_otherwise(saved, one, other, turns):
@@ -86,6 +87,11 @@ def test_two_names_with_many_lines_each_are_two_people_unless_the_user_says_othe
     assert set(names(speech)) == {one, other}
     cast_list = read_cast_list(saved("cast.toml", f'[aliases]\n"{other}" = ["{one}"]'))
     assert set(names(speech, cast_list=cast_list)) == {other}
+
+
+def test_a_full_name_mistyped_a_few_times_is_one_person():
+    assert set(names(apart(["Margot Browne"] * 4 + ["Margot Brown"] * 3))) == {"Margot Browne"}
+    assert len(set(names(apart(["Mr. Browne"] * 4 + ["Mr. Brown"] * 3)))) == 2
 
 
 def test_like_names_that_never_share_an_episode_stay_two_and_the_user_is_told():
