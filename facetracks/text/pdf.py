@@ -5,8 +5,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -19,6 +19,7 @@ MAX_BYTES = 500_000_000  # A recognised scan keeps a picture of each page.
 MAX_PAGES = 2000
 MAX_COLUMNS = 400
 MAX_UNREADABLE_SHARE = 0.3
+MAX_STRAY_RUNS = 5  # Titles, running heads and page numbers, which keep to neither of two columns.
 # In units of the font's size:
 SPACE_GAP = 0.15
 COLUMN_GAP = 0.9  # Wider than a typewriter's space, narrower than two.
@@ -77,7 +78,7 @@ def pdf_text(path: Path) -> tuple[str, list[str]]:
         if pictures
         else []
     )
-    return _typed_out(pages), notes
+    return _typed_out([_cells_at_top(column) for page in pages for column in _columns(page)]), notes
 
 
 def _letters(page: pdfium.PdfTextPage) -> Iterator[_Letter]:
@@ -130,6 +131,33 @@ def _along(way: str, letter: _Letter) -> _Run:
         return _Run(letter.text, start, end, -y, top - bottom)
     start, end, level = (-top, -bottom, -x) if way == "down" else (bottom, top, x)
     return _Run(letter.text, start, end, level, right - left)
+
+
+def _columns(runs: list[_Run]) -> list[list[_Run]]:
+    """A page set in two columns as two pages. Unlike a table, it is written one column after the other."""
+    middle = (min((run.start for run in runs), default=0) + max((run.end for run in runs), default=0)) / 2
+    left, right = [run for run in runs if run.start < middle], [run for run in runs if run.start >= middle]
+    inside = [run for run in left if run.end <= middle]
+    switches = sum((a.start < middle) != (b.start < middle) for a, b in pairwise(runs))
+    strays = min(MAX_STRAY_RUNS, len(runs) / 10)
+    if max(len(left) - len(inside), switches) > strays or min(len(inside), len(right)) <= strays:
+        return [runs]
+    narrow, wide = sorted(max(run.end - run.start for run in side) for side in (inside, right))
+    if 3 * narrow < 2 * wide:  # A column of names, or of revision marks.
+        return [runs]
+    shift = median(run.start for run in right) - median(run.start for run in left)
+    return [left, [replace(run, start=run.start - shift, end=run.end - shift) for run in right]]
+
+
+def _cells_at_top(runs: list[_Run]) -> list[_Run]:
+    """A table may centre a name on the height of its speech. Move it up beside the first line."""
+    rows = [list(row) for _, row in groupby(runs, key=lambda run: round(run.level))]
+    for above, row, beside in zip([None, *rows], rows, rows[1:], strict=False):
+        is_only_line = above is None or above[-1].start > row[-1].end
+        if is_only_line and beside[0].start > row[-1].end and beside[0].level < row[0].level:
+            for run in row:
+                run.level = beside[0].level
+    return runs
 
 
 def _lines(runs: list[_Run], size: float) -> list[list[_Run]]:

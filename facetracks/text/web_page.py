@@ -20,13 +20,15 @@ class _Page(HTMLParser):
             self.hidden_by = self.hidden_by or tag
         elif tag in _PARAGRAPHS or tag in _LINES:
             self.parts.append("\n\n" if tag in _PARAGRAPHS else "\n")
+        elif tag in ("td", "th") and self.parts and not self.parts[-1].endswith("\n"):
+            self.parts.append("\t")  # At a cell's start, since its end tag is optional.
         self.preformatted |= tag == "pre"
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self.hidden_by:
             self.hidden_by = None
-        elif tag in _PARAGRAPHS or tag in ("td", "th"):
-            self.parts.append("\n\n" if tag in _PARAGRAPHS else "\t")
+        elif tag in _PARAGRAPHS:
+            self.parts.append("\n\n")
         self.preformatted &= tag != "pre"
 
     def handle_data(self, data: str) -> None:

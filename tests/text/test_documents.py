@@ -1,7 +1,10 @@
 """Scripts in PDF and Word files, which the tests write."""
 
 import io
+import subprocess
+import sys
 import textwrap
+from itertools import zip_longest
 
 import docx
 import pytest
@@ -16,6 +19,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import SimpleDocTemplate, Table
 
 from facetracks.core.errors import InputError
 from facetracks.text import read_transcript
@@ -143,6 +147,30 @@ def test_names_in_a_column_of_their_own(saved):
         for number, row in enumerate(textwrap.wrap(line, 50))
     ]
     assert lines(saved("play.pdf", pdf_of([rows], "Times-Roman"))) == DIALOGUE
+
+
+def test_a_play_printed_in_two_columns(saved):
+    rows = [row for name, line in DIALOGUE * 2 for row in textwrap.wrap(f"{name.upper()}. {line}", 30)]
+    page = [[(72, left), (320, right)] for left, right in zip_longest(rows[:10], rows[10:], fillvalue="")]
+    assert lines(saved("play.pdf", pdf_of([page]))) == DIALOGUE * 2
+
+
+def test_a_table_with_names_at_half_the_height_of_their_speech(saved):
+    cells = [[name, "\n".join(textwrap.wrap(line, 25))] for name, line in DIALOGUE * 2]
+    SimpleDocTemplate(file := io.BytesIO()).build([Table(cells, style=[("VALIGN", (0, 0), (-1, -1), "MIDDLE")])])
+    assert lines(saved("table.pdf", file.getvalue())) == DIALOGUE * 2
+
+
+@pytest.mark.parametrize("row", ["<tr><td>{}</td><td>{}</td></tr>", "<tr>\n<td>{}\n<td>{}\n"])
+def test_a_table_in_a_web_page(saved, row):
+    assert lines(saved("table.html", "<table>" + "".join(row.format(*turn) for turn in DIALOGUE))) == DIALOGUE
+
+
+def test_plain_text_is_read_without_the_libraries_for_documents(samples):
+    code = "import sys, facetracks.text as t; t.read_transcript(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, samples / "lighthouse.txt"], text=True).split()
+    assert "facetracks.text.layouts" in loaded
+    assert not {"pypdfium2", "docx", "lxml"} & set(loaded)
 
 
 @pytest.mark.parametrize("downwards", [False, True])
