@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from enum import Enum, auto
 
-from facetracks.text.label_styles import LabelStyle, is_time
-from facetracks.text.names import could_be_speaker, in_capitals, looks_like_name, name_key, parse_speaker
+from facetracks.text.label_styles import NAME_AND_COLON, LabelStyle, ends_with_time, is_time
+from facetracks.text.names import could_be_speaker, in_capitals, is_heading, looks_like_name, name_key, parse_speaker
 from facetracks.text.turns import Draft, is_scene_heading
-from facetracks.text.words import BRACKETED, SENTENCE_END, without_brackets
+from facetracks.text.words import BRACKETED, SENTENCE_END, UNSPACED, is_unspaced, without_brackets
 
 MIN_PARAGRAPH_SHARE = 0.9  # Of labels after a blank line, for one that is not to be suspect.
 MIN_TURNS_OF_A_REGULAR = 3  # A label seen this often is a name even in lower case or in the middle of a line.
 MIN_HABIT_SHARE = 0.75  # Of the recurring labels, for what they have in common to be asked of every label.
 MIN_SURE_SHARE = 0.02  # Of the labels. An everyday word that opens more turns is a name, as Will and Hope are.
+
+_MISTYPED_LABEL = re.compile(rf"([^;():]{{1,30}}?)(?:;| (?:{BRACKETED.pattern}) (?=[A-ZА-ЯЁ{UNSPACED}가-힣]))(.+)")
 
 
 class Trait(Enum):
@@ -25,6 +27,8 @@ class Trait(Enum):
 
 
 def read_labelled_lines(lines: list[str], style: LabelStyle) -> list[Draft]:
+    if style.closer:
+        lines = [part for line in lines for part in _one_quotation_a_line(line, style)]
     lines, labels = (lines, _own_labels(lines, style)) if style.doubt else _usual_labels(lines, style)
     return _drafts(lines, labels, style) if labels else []
 
@@ -37,7 +41,7 @@ def _usual_labels(lines: list[str], style: LabelStyle) -> tuple[list[str], dict[
     labels = Counter(parse_speaker(label)[0] for label in found.values())
     after_blank = sum(not lines[number - 1] for number in found)
     turns_are_paragraphs = after_blank >= max(MIN_PARAGRAPH_SHARE * len(found), 10)
-    regulars = {label.casefold() for label, count in labels.items() if count >= MIN_TURNS_OF_A_REGULAR}
+    regulars = _regulars(labels)
     names = {name_key(label) for label in labels if not label.islower()} | set(map(name_key, regulars))
     mostly_lower = 2 * sum(count for label, count in labels.items() if label.islower()) > labels.total()
 
@@ -97,9 +101,15 @@ def _own_labels(lines: list[str], style: LabelStyle) -> dict[int, re.Match[str]]
             continue
         if words and turns < MIN_SURE_SHARE * len(found) + 1 and not _is_proper_noun(match[1], turns, words):
             continue
-        if not missing and (turns > 1 or style.doubt < 3):
+        if not missing and (turns > 1 or style.doubt < 3 or is_unspaced(match[1])):
             matches[number] = match
-    return matches
+    regulars = _regulars(Counter(parse_speaker(match[1])[0] for match in matches.values()))
+    slips = {number: match for number, line in enumerate(lines) if (match := _mistyped_label(line, regulars))}
+    return matches if style.closer else slips | matches
+
+
+def _regulars(labels: Counter[str]) -> set[str]:
+    return {label.casefold() for label, count in labels.items() if count >= MIN_TURNS_OF_A_REGULAR}
 
 
 def _is_proper_noun(label: str, turns: int, words: Counter[str]) -> bool:
@@ -126,20 +136,25 @@ def _drafts(lines: list[str], labels: dict[int, re.Match[str]], style: LabelStyl
     narration = Draft("", 0)  # What stands between a header and the first name. The subtitles tell if it is said.
     drafts = [narration]
     current: Draft | None = None
+    timed: Draft | None = None  # Below `Name 0:03` there is no action, and a turn may have several paragraphs.
     scene, first_label, has_header = 0, min(labels), False
     for number, line in enumerate(lines):
         if not line:
             current = current if current and not current.lines else None  # A name alone waits for its line.
         elif is_scene_heading(line):
-            scene, current = scene + 1, None
+            scene, current, timed = scene + 1, None, None
         elif match := labels.get(number):
             speech = match[2].strip()
             current = Draft(match[1].strip(), scene, [speech] if speech and not is_time(speech) else [])
+            timed = current if not current.lines and ends_with_time(line) else None
             drafts.append(current)
-        elif current and not current.trailing and (style.closer or _runs_on(current.lines, line)):
+        elif current and current.lines and _is_header(line, style):
+            current = Draft("", scene, [line])
+            drafts.append(current)
+        elif current and current.label and not current.trailing and (style.closer or _runs_on(current.lines, line)):
             current.lines.append(line)
-        elif current:
-            current.trailing.append(line)
+        elif above := current or timed:
+            above.trailing.append(line)
         elif has_header and number < first_label:
             narration.trailing.append(line)
         else:
@@ -154,9 +169,15 @@ def _labelled(line: str, style: LabelStyle) -> re.Match[str] | None:
     return match if match and could_be_speaker(match[1]) and not is_scene_heading(line) else None
 
 
+def _is_header(line: str, style: LabelStyle) -> bool:
+    """A line such as `Airdate: 3 May`. What follows it is no longer the speech of the speaker above."""
+    match = style.pattern.match(line) if style is NAME_AND_COLON else None
+    return match is not None and match[1][0].isupper() and is_heading(match[1]) and not SENTENCE_END.search(line[-8:])
+
+
 def _mistyped_label(line: str, regulars: set[str]) -> re.Match[str] | None:
     """A regular's name with a semicolon for the colon, or with only a stage direction after it."""
-    match = re.match(rf"([^;():]{{1,30}}?)(?:;| (?:{BRACKETED.pattern}) (?=[A-Z]))(.+)", line)
+    match = _MISTYPED_LABEL.match(line) if regulars else None
     return match if match and not match[1].islower() and match[1].casefold() in regulars else None
 
 
@@ -170,6 +191,13 @@ def _one_turn_a_line(lines: list[str], regulars: set[str]) -> list[str]:
         return "\n" if is_label and not is_title else match[0]
 
     return [part for line in lines for part in next_label.sub(cut, line).split("\n")]
+
+
+def _one_quotation_a_line(line: str, style: LabelStyle) -> list[str]:
+    """Break a line that is nothing but labelled quotations."""
+    parts = [part.strip() for part in re.split(rf"(?<={re.escape(style.closer)})(?=.)", line)]
+    is_all_turns = all(style.pattern.match(part) and part.endswith(style.closer) for part in parts)
+    return parts if is_all_turns else [line]
 
 
 def _runs_on(lines: list[str], line: str) -> bool:

@@ -7,12 +7,12 @@ import re
 from collections import Counter
 from itertools import pairwise, takewhile
 
-from facetracks.text.label_styles import USUAL_STYLES, own_styles, tidy_lines
+from facetracks.text.label_styles import USUAL_STYLES, own_styles, tidy_lines, with_names_above
 from facetracks.text.labelled_lines import read_labelled_lines
 from facetracks.text.names import in_capitals, looks_like_name, name_key, parse_speaker
 from facetracks.text.screenplay import read_screenplay
 from facetracks.text.turns import Draft, is_scene_heading
-from facetracks.text.words import SENTENCE_END, without_brackets
+from facetracks.text.words import SENTENCE_END, is_unspaced, without_brackets
 
 MAIN_CAST = 12
 # Of the lines, that the main cast's labels must open, by the style's doubt. Lower reads scripts with longer speeches
@@ -24,18 +24,21 @@ MIN_QUESTION_SHARE = 0.08  # Of the speeches, where only a space follows the nam
 MAX_LINES_IN_SHORT_TURN = 5  # Capitals above longer passages, which never recur, are headings.
 MIN_GAIN_OVER_SCREENPLAY = 1.5  # Turns found by a file's own style, over those of the reader that knows the indents.
 
+_DATE_OR_CODE = re.compile(r"(?=.*\d)(?:[^\W\d]{1,10}\.?,? ){0,2}#?\d[\w.,:/-]{0,20}(?: [\w.,:/()-]{1,12}){0,3}")
+
 
 def read_any_layout(text: str) -> list[Draft]:
     """Read it in every layout, and keep the believable reading that finds the most turns. Prose gives nothing."""
+    text = with_names_above(text)
     lines = tidy_lines(text)
     line_count = sum(bool(line) and not is_scene_heading(line) for line in lines)
     words = Counter(re.findall(r"\w+", text))
 
-    def believable_turns(drafts: list[Draft], doubt: int) -> int:
+    def believable_turns(drafts: list[Draft], doubt: int, has_times: bool = False) -> int:
         turns = [draft for draft in drafts if draft.label and draft.lines]
         narration = sum(len(draft.trailing) for draft in drafts if not draft.label)
         is_script = _has_a_cast(turns, doubt, line_count, words) or _is_short_exchange(
-            turns, doubt, line_count - narration
+            turns, 0 if has_times else doubt, line_count - narration
         )
         return len(turns) if is_script else 0
 
@@ -53,7 +56,7 @@ def read_any_layout(text: str) -> list[Draft]:
     is_settled = max(readings[0][0], readings[-1][0]) >= max(FEW_TURNS, MIN_CAST_SHARE[1] * line_count)
     for style in [] if is_settled else own_styles(lines):
         drafts = read_labelled_lines(lines, style)
-        if (count := believable_turns(drafts, style.doubt)) > to_beat:
+        if (count := believable_turns(drafts, style.doubt, style.has_times)) > to_beat:
             readings.append((count, drafts))
     count, drafts = max(readings, key=lambda reading: reading[0])
     return drafts if count else []
@@ -80,9 +83,9 @@ def _has_a_cast(turns: list[Draft], doubt: int, line_count: int, words: Counter[
     takes_turns = 3 * sum(a != b for a, b in pairwise(keys)) >= len(keys)
     questions = sum(bool(re.search("[?？؟!！]", turn.lines[0])) for turn in turns)
     opens_sentences = 2 * sum(turn.lines[0][:1].islower() for turn in turns) < len(turns)
-    return (
-        takes_turns and (doubt < 2 or opens_sentences) and (doubt < 3 or questions >= MIN_QUESTION_SHARE * len(turns))
-    )
+    # Japanese and Chinese stories have no space after a name.
+    is_no_story = questions >= MIN_QUESTION_SHARE * len(turns) or all(map(is_unspaced, keys))
+    return takes_turns and (doubt < 2 or opens_sentences) and (doubt < 3 or is_no_story)
 
 
 def _is_short_exchange(turns: list[Draft], doubt: int, line_count: int) -> bool:
@@ -100,12 +103,19 @@ def _is_sentence(text: str) -> bool:
     return not text or bool(SENTENCE_END.search(text[-8:])) or text.endswith(tuple(",-–—"))
 
 
+def _is_bare_fact(text: str) -> bool:
+    return _DATE_OR_CODE.fullmatch(text) is not None and not _is_sentence(text)
+
+
 def _has_figure(draft: Draft) -> bool:
     return any(letter.isdigit() for letter in "".join(draft.lines[:1]))
 
 
 def _without_headers(drafts: list[Draft], line_count: int) -> list[Draft]:
-    """Take the speaker off `Network: BBC` and the like: labels that open the file, never return, and have no speech."""
+    """Take the speaker off `Network: BBC` and the like: labels that open the file, never return, and have no speech.
+
+    Further down, as at the foot of a web page, a header is a label that only ever has a date or a code after it.
+    """
     turns_of = Counter(name_key(_name(draft)) for draft in drafts)
 
     def is_header(draft: Draft) -> bool:
@@ -114,7 +124,8 @@ def _without_headers(drafts: list[Draft], line_count: int) -> list[Draft]:
         value, words = draft.lines[0], draft.lines[0].split()
         reads_as_speech = len(words) > 3 and 2 * sum(word.islower() for word in words) > len(words)
         goes_on = len(draft.lines) > 1 and draft.lines[1][0].islower()
-        return turns_of[name_key(_name(draft))] == 1 and not (_is_sentence(value) or reads_as_speech or goes_on)
+        is_sentence = _is_sentence(value) and not _DATE_OR_CODE.fullmatch(value)
+        return turns_of[name_key(_name(draft))] == 1 and not (is_sentence or reads_as_speech or goes_on)
 
     headers = list(takewhile(is_header, drafts))
     body = drafts[len(headers) :]
@@ -123,4 +134,10 @@ def _without_headers(drafts: list[Draft], line_count: int) -> list[Draft]:
     is_list = not body and (len(headers) < line_count or any(map(_has_figure, headers)))
     while headers and not (is_punctuated or is_list or _has_figure(headers[-1])):
         body.insert(0, headers.pop())
-    return [Draft("", draft.scene, trailing=draft.lines[1:] + draft.trailing) for draft in headers] + body
+    speakers = {draft.label for draft in body if not (draft.lines and _is_bare_fact(draft.lines[0]))}
+    return [
+        Draft("", draft.scene, trailing=draft.lines[1:] + draft.trailing)
+        if number < len(headers) or (is_punctuated and draft.label not in speakers)
+        else draft
+        for number, draft in enumerate(headers + body)
+    ]

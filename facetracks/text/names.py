@@ -62,7 +62,7 @@ _JOINED = re.compile(r"[/&+,、]|\s(?:and|et|und|y|и)\s", re.I)
 _FULL_WIDTH = re.compile("[！-～]")
 _UNSPACED_GAP = re.compile(rf"(?<=^[{UNSPACED}가-힣]) (?=[{UNSPACED}가-힣]\b)")  # Short names are padded to one width.
 _RELATIVE = re.compile(r"\w+['’][sS]? \w+$")  # "Ada's mother" is one person.
-_NUMBERED = re.compile(r"(?:#|\bno\.)\s*\d", re.I)
+_NUMBERED = re.compile(r"(?:#|\bno\.)\s*\d|^\d+-[ыоаь]?[йя] ", re.I)
 
 _NO_SPEAKER = re.compile(
     r"""(?:scene|setting|location|place|time|date|act|part|chapter|episode|season|title|subtitle|caption|super|chyron|
@@ -71,9 +71,10 @@ _NO_SPEAKER = re.compile(
     transcriber|aired|airdate|copyright|continued|end|https?|e-?mail|posted|tags|warning|previously|
     stage\ directions?|action|direction|scene\ (?:directions?|description)|like\ this|share\ this|
     characters|dramatis\ personae|genre|runtime|duration|network|rating|language|keywords|omitted|the\ end|curtain|
+    plot|tagline|logline|production|featuring|guest\ cast|fx|grams|atmos|
     titre|lieu|décor|personnages|résumé|acte|titel|ort|zeit|datum|personen|akt|folge|título|lugar|fecha|personajes|acto|
     название|место|время|дата|титр|надпись|серия|действие|действующие\ лица|занавес|
-    タイトル|[场場][所景]|[时時][间間]|地[点點]|(?:[出登][场場])?人物|字幕|テロップ|脚本|[编編][剧劇]|放送日|[ＳS][ＥE]|BGM|
+    第\s?\w{1,4}\s?[話话集回]|タイトル|[场場][所景]|[时時][间間]|地[点點]|(?:[出登][场場])?人物|字幕|テロップ|脚本|[编編][剧劇]|放送日|[ＳS][ＥE]|BGM|
     제목|장소|시간|(?:등장)?\ ?인물|자막|극본|연출|방송일)[\s\d#.IVX]*$
     |.*(?:\b(?:said|says|asked|replied|wrote|сказала?|спросила?|ответила?)|[说說问問]道?|[笑答喊叫]道)$
     |.*\b(?:by|producers?|stars?|starring|notes?|air\ ?date|credits|title\ card|help\ from|thanks\ to|cut\ to|pov|
@@ -141,11 +142,16 @@ def head_word(words: list[str]) -> str:
     return head
 
 
+def is_heading(label: str) -> bool:
+    """Whether the label is a known word of a script's headers, credits or camera directions."""
+    return _NO_SPEAKER.match(label) is not None
+
+
 @lru_cache(maxsize=10_000)
 def could_be_speaker(label: str) -> bool:
     """False for headings, credits and sentences that happen to stand where a name would."""
     name = " ".join(without_brackets(_direction_in_brackets(label)).split())
-    if not any(letter.isalpha() for letter in name) or not name[0].isalnum() or _NO_SPEAKER.match(name):
+    if not any(letter.isalpha() for letter in name) or not name[0].isalnum() or is_heading(name):
         return False
     if re.search(r":.|[!?;=<>()\[\]{}。！？，「」]|[^\W\d_]{5}\. |\.\.|,$", name):
         return False

@@ -1,10 +1,11 @@
-"""Labels that the transcript itself explains: abbreviated names, and strangers who go on to say who they are."""
+"""Labels that the transcript itself explains: names cut short, inverted or declined, and strangers who give theirs."""
 
 import re
 from collections import Counter
 from dataclasses import replace
 
-from facetracks.text.names import name_key
+from facetracks.core.nouns import SpeakerKind
+from facetracks.text.names import name_key, parse_speaker
 from facetracks.text.spellings import MAX_SHORT_FORM_LETTERS, shortens
 from facetracks.text.turns import Turn
 from facetracks.text.words import proper_nouns
@@ -14,6 +15,8 @@ MIN_FULL_FORM_RATIO = 3  # The text must use the full name this many times as of
 MAX_TURNS_APART = 6  # Further apart than this, two turns under "Man" may be two men.
 MAX_TURNS_UNTIL_NAMED = 30  # About two scenes: an act may end on the introduction.
 
+_GENITIVE = re.compile(r"[аяыи]\b", re.I)  # The endings of Russian names.
+_NOMINATIVE = re.compile(r"[аяйь]\b", re.I)
 _INTRODUCTION = re.compile(r"\b(?:I am|I['’]m|[Mm]y name(?: is|['’]s)|[Cc]all me) ([^\W\d_]+)(?![\w'’])")
 
 
@@ -37,6 +40,27 @@ def expand_abbreviations(turns: list[Turn], text: str) -> tuple[list[Turn], list
         return turns, []
     notes = [f"read {label} as {name} (an abbreviation)" for label, name in full_names.items()]
     return [replace(turn, speaker=full_names.get(turn.speaker, turn.speaker)) for turn in turns], notes
+
+
+def restore_names(turns: list[Turn]) -> tuple[list[Turn], list[str]]:
+    """`Reed, Ada` is one person if neither Reed nor Ada ever speaks alone, and `Голос Анны` is the voice of Анна."""
+    labels = Counter((turn.speaker, turn.kind) for turn in turns)
+    characters = {name_key(label): label for label, kind in labels if kind == "character"}
+    restored: dict[str, tuple[str, SpeakerKind, str]] = {}
+    for (label, kind), count in labels.items():
+        parts = label.split(", ")
+        if kind == "group" and count > 1 and len(parts) == 2 and characters.keys().isdisjoint(map(name_key, parts)):
+            name, own_kind = parse_speaker(" ".join(reversed(parts)))
+            if own_kind == "character":
+                restored[label] = name, own_kind, "the surname stands first"
+        elif kind == "voice" and name_key(label) not in characters and (stem := _GENITIVE.sub("", label)) != label:
+            owners = [name for name in characters.values() if name_key(_NOMINATIVE.sub("", name)) == name_key(stem)]
+            if len(owners) == 1:
+                restored[label] = owners[0], kind, "the genitive"
+    notes = [f"read {label} as {name} ({reason})" for label, (name, _, reason) in restored.items()]
+    return [
+        replace(turn, speaker=new[0], kind=new[1]) if (new := restored.get(turn.speaker)) else turn for turn in turns
+    ], notes
 
 
 def name_introduced(turns: list[Turn]) -> tuple[list[Turn], list[str]]:

@@ -13,7 +13,7 @@ from facetracks.text.label_styles import NAME_AND_COLON
 from facetracks.text.layouts import read_any_layout
 from facetracks.text.names import could_be_speaker
 from facetracks.text.pages import join_pages
-from facetracks.text.relabelling import expand_abbreviations, name_introduced
+from facetracks.text.relabelling import expand_abbreviations, name_introduced, restore_names
 from facetracks.text.screenplay import read_screenplay
 from facetracks.text.subtitles import MAX_TEXT_BYTES
 from facetracks.text.turns import COLUMN_SYNONYMS, Draft, Turn, is_scene_heading
@@ -54,8 +54,9 @@ def read_transcript(path: Path | str) -> Transcript:
     if not any(turn.speaker for turn in turns):
         raise InputError(path, "names no speakers; expected `Name: line`, a screenplay, or speaker and text columns")
     turns, expanded = expand_abbreviations(turns, without_markup(text))
+    turns, restored = restore_names(turns)
     turns, introduced = name_introduced(turns)
-    return Transcript(path, turns, [f"{path}: {note}" for note in (*notes, *expanded, *introduced)])
+    return Transcript(path, turns, [f"{path}: {note}" for note in (*notes, *expanded, *restored, *introduced)])
 
 
 def _text_of(path: Path) -> tuple[str, list[str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from facetracks.core.nouns import SpeakerKind
 from facetracks.text.names import parse_speaker
 from facetracks.text.voice_marks import find_voice_note
-from facetracks.text.words import without_brackets
+from facetracks.text.words import is_caseless, without_brackets
 
 COLUMN_SYNONYMS = {
     "speaker": ("speaker_name", "character", "character_name", "who", "person", "role", "name", "actor", "author"),
@@ -18,11 +18,13 @@ _SCENE_HEADING = re.compile(
     (?:INT|EXT|I/E|INT/EXT|ИНТ|НАТ|ЭКСТ|INNEN|AUSSEN|INTÉRIEUR|EXTÉRIEUR|INTERIOR|EXTERIOR)\b|(?i:int|ext)[.:/]|EST\.
     |(?i:scene|scène|szene|escena|scena|cena|сцена|场景|場景|シーン|setting|location)\s*(?:[:：\d\])–—-]|[IVX]+\b|$)
     |[○◯〇□■]\s*\w|(?:[SsＳ]\s?)?[#＃]\s?\d|[씬신]\s?[/#]?\s?\d|第\s?[\d一二三四五六七八九十百]+\s?[场場幕]
-    |(?i:явление|картина)\s+\w+\.?$|[日夜]\s*[/\ ]?\s*[内內外](?:\s|$)
+    |(?i:явление|картина)\s+\w+\.?$|(?:(?<=\d[.\s])\w{1,20}\s)?[日夜]\s*[/\ ]?\s*[内內外](?:\s|$)
+    |(?<=\d[.\s])[^「:：?!]{2,40}[(（/]\s?(?:[朝昼夜]|夕方?|深夜|早朝|낮|밤|아침|저녁|새벽|오[전후])[)）]?$
     |(?i:(?:smash\ |time\ |quick\ )?cut\ (?:back\ )?to|dissolve\ to|fade\ (?:in|to)|time\ (?:lapse|shift))\b
     )""",
     re.X,
 )
+_NARRATION_OR_TITLE = ("N", "NA", "NAR", "T")  # Where a name would stand, in Japanese and Korean scripts.
 _UNCLOSED_NOTE = re.compile(r"[(\[][^()\[\]]*$")
 
 
@@ -55,6 +57,8 @@ class Draft:
         """Without stage directions, and cut in two where one says that the speaker is off screen from there on."""
         speaker, kind = parse_speaker(self.label)
         text = " ".join(self.lines).strip()
+        if speaker.upper() in _NARRATION_OR_TITLE and is_caseless(text):
+            kind = "generic"
         parts = [(kind, text)]
         if kind == "character" and (note := find_voice_note(text, speaker)):
             parts = [(kind, text[: note.start()]), ("voice", text[note.end() :])]

@@ -8,24 +8,30 @@ from facetracks.text.words import BRACKETED, UNSPACED
 # Marks that can mean nothing else, so they count after a name even without brackets.
 _OFF_SCREEN = r"""
     v[./ ]{0,2}o\.?|o[./ ]{0,2}[sc]\.?|o\.?o\.?[vs]\.?|voice[- ]?over
-    |off(?:[- ]?(?:screen|camera|stage|panel|mi[ck]e?))?
+    |off(?:[- ]?(?:screen|cam(?:era)?|stage|panel|mi[ck]e?))?
     |out\ of\ (?:vision|shot|view|frame|sight)|narrating|narration|p(?:re|ost)[- ]?lap|filtered|unseen|thinking
     |internally|in\ (?:his|her|their)\ (?:head|mind|thoughts)|(?:inner|internal)\ (?:voice|monologue)
     |(?:vo(?:ix|z|ce)\ )?(?:en\ |em\ |in\ )?off|hors[- ](?:champ|cadre)|(?:aus\ dem|im)\ off|off-?stimme
+    |hinter\ der\ (?:szene|bühne)
     |fuera\ de\ (?:campo|cuadro|pantalla|escena|plano)|fora\ de\ (?:cena|campo|quadro)
     |(?:voce\ )?fuori\ ?(?:campo|scena)
     |(?:v\.)?f\.c\.?|buiten\ beeld|utanför\ bild|mimo\ obraz|(?:zza|spoza)\ kadru|z\ offu|(?:dış|iç)\ ses
-    |(?:голос\ )?(?:за|поза)\ (?:кадром|сценой|сценою)|закадровый\ (?:голос|текст)|г?з[./]?к\.?|впз"""
+    |(?:голос\ )?(?:за|поза)\ (?:кадром|сценой|сценою)|закадровый\ (?:голос|текст)|[гв]?з[./]?к\.?|впз"""
 # Marks that are also names or everyday words, and count only alone in brackets.
 _IN_BRACKETS = r"""
-    (?:(?:his|her|their|recorded|distant|disembodied|muffled)\ )?voice(?:\ only)?|audio(?:\ only)?
-    |(?:as\ )?narrator|narrates|narr\.?|thoughts?|telepathically|(?:pre-?)?record(?:ed|ing)|distort|within|not\ seen
-    |from\ (?:outside|inside|within|upstairs|downstairs|afar|off|(?:the\ |an?)?(?:other\ |next\ )?(?:\w*room|kitchen))
-    |voix|narrat(?:eur|rice|ore)|h\.?c\.?|(?:telefon|gedanken)?stimme|erzähler(?:in)?|gedanken|voz|narradora?|voce|v?fc
+    (?:(?:his|her|their|recorded|distant|disembodied|muffled|mental)\ )?(?:voice|audio|heard)(?:\ only)?
+    |(?:as\ )?narrator|narrates|narr\.?|thoughts?|telepathic(?:ally)?|(?:voice\ )?in\ (?:\w+['’]s\ )?head
+    |(?:pre-?)?record(?:ed|ing)|taped|(?:recorded|voice(?:\ ?mail)?)\ message|dist(?:ort(?:ed)?)?\.?|filter|futz(?:ed)?
+    |within|not\ (?:seen|shown|visible|on[- ]?screen)|over(?:\ black)?|commentary
+    |(?:(?:on|at|from)\ )?(?:the\ )?other\ end(?:\ of\ (?:the\ )?(?:line|phone|call))?
+    |from\ (?:outside|inside|upstairs|downstairs|afar|(?:the\ |an?\ ?)?(?:\w*room|kitchen|hall(?:way)?|corridor))
+    |(?:from|in)\ (?:the\ |an)?(?:other|next)\ room|(?:from\ )?(?:behind|outside)\ (?:the\ |a\ )?(?:closed\ )?door
+    |voix|narrat(?:eur|rice|ore)|h\.?c\.?|(?:telefon|gedanken)?stimme|erzähler(?:in)?|gedanken|voz|dentro|narradora?|voce|v?fc
     |stem|röst|stemme|hlas|m\.o\.?|głos|ses|d\.s\.?|голос|рассказчи(?:к|ца)|мысли|мысленно|صوت|קול"""
 _DEVICE = r"""
     (?:(?:tele|cell\ ?|speaker\ ?|mobile\ |video\ ?)?phone|cell|mobile|radio|intercom|(?:loud)?speakers?|tannoy|p\.?a\.?
-    |comms?|comlink|communicator|earpiece|headset|walkie(?:[- ]talkie)?|tape|recording|voice\ ?mail|answerphone
+    |comm?s?|comlink|communicator|earpiece|headset|walkie(?:[- ]talkie)?|tape|recording|voice\ ?mail|answerphone
+    |p\.?a\.?\ system|baby\ monitor|phone\ call
     |(?:answering\ )?machine|tv|television|t[ée]l[ée]phone|répondeur|telefoo?n|funk|lautsprecher|tel[ée]fon[oe]|rádio
     |телефон[уе]?|рации|радио|трубк[еи])"""
 _COMES_OVER = r"over|through|thru|via|from|par|über|per|por|pelo|przez|из"
@@ -34,8 +40,8 @@ _ARTICLE = r"(?:(?:the|an?|el|la|das|den)\ )?"
 # Japanese, Korean and Chinese join their marks to the name.
 _JOINED_MARK = r"""
     の?(?:心|電話|無線)?の声|ナレーション|ナレ|モノローグ|\ ?내레이션|\ ?나레이션|의?\ ?(?:마음의\ ?|목)소리|\ 소리
-    |的?(?:[画畫]外音?|旁白|[内內]心[独獨]白|心[声聲])|的[声聲]音"""
-_JOINED_IN_BRACKETS = r"声(?:のみ|だけ)?|オフ|無線|소리|필터|속마음|[电電][话話][里裡]|[内內]心|[声聲]音"
+    |\ ?독백|的?(?:[画畫]外音?|旁白|(?:[内內]心)?[独獨]白|心[声聲])|的[声聲]音"""
+_JOINED_IN_BRACKETS = r"声(?:のみ|だけ)?|オフ|無線|소리|필터|속마음|[电電][话話][里裡音]|[内內]心|[声聲]音"
 _LETTER_MARK = r"v\.?o\.?|o\.?s\.?|off|na(?:rr?)?\.?|[enfm]\.?"  # Effect, narration, filter, monologue.
 _EAST_ASIAN = rf"[{UNSPACED}가-힣]"
 
@@ -44,20 +50,29 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.X)
 
 
-_HEARD = rf"(?:{_COMES_OVER})\ {_ARTICLE}(?:{_DEVICE}|door)"
+_HEARD = rf"(?:{_COMES_OVER})\ {_ARTICLE}(?:{_DEVICE}|door|wall)"
 _ON_A_DEVICE = rf"(?:{_IS_ON})\ {_ARTICLE}{_DEVICE}"
 _PLAYED = r"on\ (?:the\ )?(?:radio|intercom|speakers?|p\.?a\.?|tape|recording|voicemail|(?:answering\ )?machine)"
 _SAID_TO_BE_HEARD = rf"(?:(?:his|her)\ )?(?:voice|heard)\ (?:{_HEARD}|{_ON_A_DEVICE})|{_DEVICE}\ voice"
-_NOTE = _compile(rf"{_OFF_SCREEN}|{_IN_BRACKETS}|{_HEARD}|{_PLAYED}|{_SAID_TO_BE_HEARD}|{_JOINED_MARK}")
-_NOTE_BY_THE_NAME = _compile(rf"{_ON_A_DEVICE}|{_DEVICE}|電話|전화|[电電][话話]中?")
+# Only words for speaking may stand beside a mark: "calls from off screen" is one, and "looks off screen" is not.
+_SPEAKING = r"""
+    (?:call|shout|yell|scream|speak|talk|say|whisper|sing|read|laugh)(?:s|ing)?|announc(?:es|ing)|continu(?:es|ed|ing)
+    |cont|heard|still|voice|phone|radio"""
+_NOTE = _compile(
+    rf"""(?:(?:{_SPEAKING})\ (?!off$|over$))?(?:(?:in|as|from)\ )?
+    (?:{_OFF_SCREEN}|{_IN_BRACKETS}|{_HEARD}|{_PLAYED}|{_SAID_TO_BE_HEARD}|{_JOINED_MARK})(?:\ (?:{_SPEAKING}))?"""
+)
+# British scripts write (D) for a distorted voice.
+_NOTE_BY_THE_NAME = _compile(rf"{_ON_A_DEVICE}|{_DEVICE}|d|on\ the\ line|in\ ear(?:piece)?|電話|전화|[电電][话話]中?")
 _EAST_ASIAN_NOTE = _compile(rf"{_LETTER_MARK}|{_JOINED_IN_BRACKETS}")
 _SUFFIX = _compile(
-    rf"""(?:['’]s?\ voice)?[\s,/-]+(?:{_OFF_SCREEN}|{_HEARD}|{_ON_A_DEVICE})$|(?:['’]s?\ voice|s?\ stimme)$
+    rf"""(?:['’]s?(?:\ voice)??)?[\s,/-]+(?:{_OFF_SCREEN}|{_HEARD}|{_ON_A_DEVICE})$|\ as\ narrator$
+    |(?:['’]s?\ (?:(?:recorded\ )?voice|thoughts|voice\ ?mail)|s?\ stimme)$
     |(?<=.)(?:{_JOINED_MARK})$|(?<={_EAST_ASIAN})\ ?(?:{_LETTER_MARK})$"""
 )
 _PREFIX = _compile(
     r"""^(?:(?:the\ )?voice\ of\ |(?:la\ )?vo(?:ix|z|ce)\ (?:(?:en\ )?off\ )?d(?:[aeio]\ |['’])
-    |(?:stimme\ von|голос|głos)\ )"""
+    |(?:stimme\ von|голос|głos|صوت|v\.o\.|voice[- ]?over|off[- ]?screen)\ )"""
 )
 
 

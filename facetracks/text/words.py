@@ -82,6 +82,11 @@ def is_caseless(text: str) -> bool:
     return text.upper() == text.lower()
 
 
+def is_unspaced(text: str) -> bool:
+    """Whether the text starts in a script that has no spaces between words."""
+    return re.match(f"[{UNSPACED}]", text) is not None
+
+
 def proper_nouns(texts: Iterable[str]) -> Counter[str]:
     """Words that are mostly capitalised in the middle of a sentence, with how often they are."""
     seen = Counter(word for text in texts for word in _MID_SENTENCE_WORD.findall(text))

@@ -102,6 +102,7 @@ PLAYS = [
     "{name} (rising). {line}\n",
     "{NAME}. [_Rising._] {line}\n\n",
     "{NAME}, rising. — {line}\n",
+    "{NAME}, at the back of the stage, turning to the door by which she came in.— {line}\n",
     "{NAME}, rising.\n{line}\n\n",
     "{NAME}.- {line}\n",
     "{NAME}.—{line}\n",
@@ -137,6 +138,7 @@ TIMED = [
     "[{name}] 10:00:{s:02}\n{line}\n\n",
     "{name}\n0:{s:02}\n{line}\n",
     "0:{s:02}\n{name}\n{line}\n",
+    "0:0:{s}.0 --> 0:0:{s}.90\n{name}\n{line}\n",
     "00:00:{s:02} {name}\n{line}\n",
     "[00:{s:02}] {name}\n{line}\n\n",
     "00;00;{s:02};00 - 00;00;{s:02};20\n{name}\n{line}\n\n",
@@ -147,6 +149,8 @@ EAST_ASIAN = [
     "{name}「{line}」\n",
     "{name}　「{line}」\n",
     "{name}『{line}』\n\n",
+    "{name}｢{line}｣\n",
+    "{n}　{name}「{line}」\n",
     "{name}（小声）「{line}」\n",
     "{name}「（小声）{line}」\n",
     "{name}\n「{line}」\n\n",
@@ -182,7 +186,61 @@ def test_east_asian_layouts(saved, form):
 
 
 def test_one_space_is_enough_where_nearly_every_line_has_a_name(saved):
-    assert turns_of(saved("script.txt", typed("{name} {line}\n", KOREAN))) == KOREAN
+    for dialogue in (KOREAN, [(name, line.replace("？", "。")) for name, line in JAPANESE]):
+        assert turns_of(saved("script.txt", typed("{name} {line}\n", dialogue))) == dialogue
+
+
+def test_several_quotations_in_a_line(saved):
+    text = typed("{name}「{line}」", JAPANESE[:2]) + "\n" + typed("{name}「{line}」\n", JAPANESE[2:])
+    assert turns_of(saved("script.txt", text)) == JAPANESE
+
+
+def test_names_above_verse_and_beside_prose(saved):
+    text = "\n\n" + typed("{NAME}\n{line}\n\n", ENGLISH) + typed("{NAME}  {line}\n\n", ENGLISH)
+    assert turns_of(saved("play.txt", text)) == ENGLISH * 2
+
+
+def test_a_regulars_name_without_its_full_stop(saved):
+    text = typed("{NAME}. {line}\n", RUSSIAN) + "АННА (кричит) Стой!\n1-Й РЫБАК. Тише."
+    assert summary(saved("play.txt", text))[-2:] == [
+        (0, "АННА", "character", "Стой!"),
+        (0, "1-Й РЫБАК", "generic", "Тише."),
+    ]
+
+
+def test_a_timed_transcript_in_which_nobody_speaks_twice(saved):
+    assert turns_of(saved("short.txt", typed("{name} 0:{s:02}\n{line}\n", ENGLISH[2:5]))) == ENGLISH[2:5]
+
+
+@pytest.mark.parametrize("label", ["{name} 0:{s:02}", "{name}  0:{s:02}", "{name} (00:{s:02}):"])
+def test_a_timed_turn_has_several_paragraphs(saved, label):
+    text = typed(label + "\n{line}\n\n", ENGLISH) + "And once more in the spring.\n"
+    speech = speech_of([*(line for _, line in ENGLISH), "And once more in the spring."], saved("long.txt", text))
+    assert speech[-1].speaker == "Ada"
+
+
+def test_a_surname_first_is_one_person_unless_it_speaks_alone(saved):
+    text = "Reed, Ada: Who is it?\nBen: Me.\nReed, Ada: Come in.\nBen, Cleo: No.\nBen, Cleo: Never."
+    assert [(speaker, kind) for _, speaker, kind, _ in summary(saved("meeting.txt", text))[2:4]] == [
+        ("Ada Reed", "character"),
+        ("Ben, Cleo", "group"),
+    ]
+
+
+def test_a_russian_voice_belongs_to_its_owner(saved):
+    text = typed("{name}: {line}\n", RUSSIAN) + "Голос Анны: Стой!\nГолос Бориса: Нет.\nГолос Веры Ильиничны: Тише."
+    assert [(speaker, kind) for _, speaker, kind, _ in summary(saved("play.txt", text))[-3:]] == [
+        (name, "voice") for name in ("Анна", "Борис", "Вера Ильинична")
+    ]
+
+
+@pytest.mark.parametrize("heading", ["１　灯台・入口（夜）", "1. 등대 앞 / 밤", "1.码头 日 外"])
+def test_a_numbered_place_and_time_start_a_scene(saved, heading):
+    text = f"第３話「雨」\n{heading}\nＮ「三日が過ぎた」\n" + typed("{name}「{line}」\n", JAPANESE)
+    assert [turn[:3] for turn in summary(saved("script.txt", text))[:2]] == [
+        (1, "N", "generic"),
+        (1, "美咲", "character"),
+    ]
 
 
 def summary(path):
@@ -329,6 +387,7 @@ def test_a_russian_play(saved):
         "First shown: 3 May",
         "Broadcast Date: May 3, 2004",
         "Channel: Harbour One",
+        "First shown: May 3, 2004.",
         "Director: Ivo Brandt\nProduction No: 104",
         "Erstausstrahlung: 3. Mai 2004",
         "Премьера: 3 мая",
@@ -346,6 +405,14 @@ def test_a_header_does_not_speak_the_narration_below_it(saved, header):
         text = "\n".join([header, *narration, typed("{name}: {line}\n", dialogue)])
         speech = speech_of([*narration, *(line for _, line in dialogue)], saved("headed.txt", text))
         assert [line.speaker for line in speech] == ["", "", ""] + [name for name, _ in dialogue]
+
+
+@pytest.mark.parametrize("header", ["Airdate: 3 May", "Last updated: 4 June 2005"])
+def test_a_header_further_down_ends_the_turn_above_it(saved, header):
+    narration = "Every night she climbs ninety steps."
+    transcript = saved("headed.txt", typed("{name}: {line}\n", ENGLISH) + f"{header}\n{narration}")
+    assert turns_of(transcript) == ENGLISH
+    assert speech_of([*(line for _, line in ENGLISH), narration], transcript)[-1].speaker == ""
 
 
 def test_a_speaker_with_one_line_at_the_top_is_no_header(saved):

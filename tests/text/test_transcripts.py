@@ -102,6 +102,7 @@ def test_a_stranger_who_gives_his_name_has_it_for_that_scene_only(saved):
             ],
         ),
         ("character", ["ADA", "ADA (CONT'D)", "ADA (to Ben)", "ADA (takes off coat)"]),
+        ("character", ["ADA (looks off screen)", "ADA (calls off)", "ADA (talking over)", "ADA (into phone)"]),
     ],
 )
 def test_marks_come_off_a_name(kind, labels):
@@ -182,6 +183,8 @@ def test_any_text_reads_or_is_refused(saved, text, suffix):
         ("Ada", "Ada (phone)|Ada (voice)|Ada (narrator)|Ada (voice on phone)|Ada (on telephone)|Ada [over comms]"),
         ("Ada", "Ada (OOV)|Ada O.O.V.|Ada (V/O)|Ada (voice only)|Ada (from the kitchen)|Ada (V.O. CONT'D)|Ada [radio]"),
         ("Ada", "Ada (off-screen, angry)|Ada (via video phone)|Ada (thoughts)|Ada's voice on the phone|Voice of Ada"),
+        ("Ada", "Ada (calling from outside)|Ada (shouts offscreen)|Ada (in voice-over)|Ada (on the other end)|Ada (D)"),
+        ("Ada", "Ada's voiceover|Ada's thoughts|V.O. Ada|Ada (behind the door)|Ada (not shown)|Ada (over PA system)"),
         ("ADA", "ADA, off|ADA (hors champ)|ADA (au téléphone)|Voix d'ADA|ADA (aus dem Off)|ADA (über Funk)"),
         ("Ada", "Adas Stimme|Ada (voz en off)|Ada (por teléfono)|Voz de Ada|Ada (F.C.)|Ada (em off)|Ada (dış ses)"),
         ("Анна", "Анна (за кадром)|Анна (З/К)|Анна (ВПЗ)|Анна ЗК|Анна (по телефону)|Анна (голос)|Анна (в трубке)"),
