@@ -11,6 +11,7 @@ from facetracks.text.pieces import Break, Piece, cut_cues, runs_on
 from facetracks.text.subtitles import Subtitles, share_time
 from facetracks.text.transcripts import Transcript
 from facetracks.text.two_languages import in_language_of
+from facetracks.text.unpunctuated import cut_at_turns
 from facetracks.text.words import plain_words
 
 MIN_MATCHED_SHARE = 0.3  # Lower accepts looser drafts, and comes nearer to what two episodes share by chance.
@@ -69,7 +70,7 @@ def _cast(transcript: Transcript) -> set[str]:
 
 
 def _match(subtitles: Subtitles, transcript: Transcript) -> WordMatch:
-    return match_texts(cut_cues(subtitles.cues, _cast(transcript)), transcript.turns)
+    return match_texts(cut_at_turns(cut_cues(subtitles.cues, _cast(transcript)), transcript.turns), transcript.turns)
 
 
 def _check_fit(subtitles: Subtitles, transcript: Transcript, match: WordMatch) -> list[str]:
