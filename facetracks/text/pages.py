@@ -34,14 +34,10 @@ def join_pages(text: str) -> str:
             if (_wording(page[number]) in running or _PAGE_NUMBER.search(page[number][-30:]))
             and not is_scene_heading(page[number])
         }
-        # A running head stands apart from the text, and a name right above it.
-        furniture -= {
-            n
-            for n in furniture
-            if "".join(page[n + 1 : n + 2]).strip()
-            and n + 1 not in furniture
-            and not _PAGE_NUMBER.search(page[n][-30:])
-        }
+        # A running head or foot stands apart from the text. A name or a line of speech touches it.
+        for _ in range(MARGIN_LINES):
+            kept = {number for number, line in enumerate(page) if line.strip()} - furniture
+            furniture = {n for n in furniture if kept.isdisjoint((n - 1, n + 1)) or _PAGE_NUMBER.search(page[n][-30:])}
         body = "\n".join(line for number, line in enumerate(page) if number not in furniture).strip("\n")
         opener = _opener(body[:200])
         joined += ["", body] if openers[opener] and not opener.islower() else [body]
