@@ -15,6 +15,7 @@ ALLOWED = {requirement.name: requirement.specifier for requirement in map(Requir
         ("av", ["18.1.1", "19.1.0"], ["18.0.0", "18.1.0", "19.0.2"]),
         ("openvino", ["2026.5.0"], ["2026.1.0", "2026.4.1"]),
         ("msgspec", ["0.21.0"], ["0.20.0"]),
+        ("numpy", ["2.0.1"], ["2.0.0"]),
         ("opentimelineio", ["0.18.1"], ["0.18.0"]),
     ],
 )
