@@ -1,7 +1,6 @@
 """Choose the picture of a file that has several, and the streams that belong to it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from av.stream import Disposition, Stream
 
 from facetracks.core.errors import InputError
 from facetracks.files.containers import open_container
-from facetracks.files.recordings import is_recording, open_at, opening_streams
+from facetracks.files.recordings import is_recording, open_at, opening_streams, seconds_a_byte
 
 _STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp", "tiff"}
 _FEW_SAMPLES, _MANY_SAMPLES = 3, 15  # Of a recording's shape: to see whether it changes, and which prevails.
@@ -89,7 +88,7 @@ def pixel_aspect(stream: av.VideoStream) -> float:
 
 
 def prevailing_size(container: InputContainer, picture: av.VideoStream) -> tuple[int, int] | None:
-    """A recording's first displayed size that has the aspect of most of its bytes. None if no size is known."""
+    """A recording's first displayed size that has the aspect of most of its time. None if no size is known."""
 
     def size_of(stream: av.VideoStream) -> tuple[int, int]:
         return round(stream.codec_context.width * pixel_aspect(stream)), stream.codec_context.height
@@ -97,18 +96,21 @@ def prevailing_size(container: InputContainer, picture: av.VideoStream) -> tuple
     def aspect(size: tuple[int, int]) -> float:
         return round(size[0] / size[1], 1)
 
-    def sampled(count: int) -> list[tuple[int, int]]:
-        sizes, length = [], Path(container.name).stat().st_size
+    def sampled(count: int) -> list[tuple[tuple[int, int], float]]:
+        """Sizes, each with the time that it stands for."""
+        sizes = [(size_of(picture), 0.0)] if picture.codec_context.width else []
+        length = Path(container.name).stat().st_size
         for part in range(count):
             with suppress(InputError), open_at(container, int(length * (part + 0.5) / count)) as rest:
                 running = opening_streams(rest, "video")
                 if stream := largest([other for other in running if other.id == picture.id] or running):
-                    sizes.append(size_of(stream))
+                    sizes.append((size_of(stream), seconds_a_byte(rest, stream)))
         return sizes
 
-    opening = [size_of(picture)] if picture.codec_context.width else []
-    sizes = opening + sampled(_FEW_SAMPLES)
-    if len(set(map(aspect, sizes))) > 1:
-        sizes = opening + sampled(_MANY_SAMPLES)
-    counts = Counter(map(aspect, sizes))
-    return max(sizes, key=lambda size: counts[aspect(size)], default=None)
+    def time_in(size: tuple[int, int]) -> float:
+        return sum(time for other, time in sizes if aspect(other) == aspect(size))
+
+    sizes = sampled(_FEW_SAMPLES)
+    if len({aspect(size) for size, _ in sizes}) > 1:
+        sizes = sampled(_MANY_SAMPLES)
+    return max((size for size, _ in sizes), key=time_in, default=None)

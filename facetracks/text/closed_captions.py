@@ -9,8 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from typing import cast
 
 import av
+from av.subtitles.subtitle import AssSubtitle
 
 from facetracks.core.nouns import Cue
 
@@ -106,7 +108,7 @@ def _screens(channel: Channel) -> Iterator[tuple[Channel, list[str]]]:
     for number, batch in enumerate(batches):
         packet: av.Packet = av.Packet(b"".join(b"\xfc" + pair for pair in _backspaced(batch)) or b"\xfc\x80\x80")
         packet.pts = number
-        if shown := decoder.decode(packet):  # type: ignore[attr-defined]
+        if shown := cast(list[AssSubtitle], decoder.decode(packet)):
             text = re.sub(r"\{\\[^{}]*\}|\\h", " ", shown[-1].ass.decode(errors="replace").split(",", 8)[-1])
             yield batch, [" ".join(row.split()) for row in text.split("\\N") if row.strip()]
 

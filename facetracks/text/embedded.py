@@ -60,7 +60,7 @@ def read_stream(path: Path, index: int | None) -> tuple[list[Cue], list[str]]:
         else:
             wanted = [one for one in (*container.streams.subtitles, *container.streams.video) if one.index == index]
         if stream := next(filter(is_text, wanted), None):
-            is_captions = stream.type == "video" or stream.codec_context.name == "cc_dec"
+            is_captions = stream.type == "video" or _codec(stream) == "cc_dec"
             cues, notes = (_read_captions if is_captions else _read_text)(path, container, stream)
             if cues or stream.type != "video":
                 return cues, notes
@@ -69,6 +69,10 @@ def read_stream(path: Path, index: int | None) -> tuple[list[Cue], list[str]]:
         others = ", ".join(str(stream.index) for stream in streams) or "none"
         missing = "full subtitle stream or closed captions" if index is None else f"subtitle stream {index}"
         raise InputError(path, f"has no {missing} (subtitle streams: {others})")
+
+
+def _codec(stream: Stream | None) -> str:
+    return stream.codec_context.name if stream and stream.codec_context else ""
 
 
 def _is_forced(stream: Stream) -> bool:
@@ -160,7 +164,7 @@ def _texts(packet: av.Packet) -> list[tuple[str, str]]:
     """The actor and the text of each subtitle in a packet."""
     import pysubs2  # Slow to import, and a second run reads no subtitles.
 
-    if packet.stream.codec_context.name == "webvtt":  # Its decoder drops the voices.
+    if _codec(packet.stream) == "webvtt":  # Its decoder drops the voices.
         return [("", bytes(packet).decode(errors="replace"))]
     # FFmpeg decodes every text format to ASS: order, layer, style, actor, three margins, effect, text.
     fields = [subtitle.ass.decode(errors="replace").split(",", 8) for subtitle in packet.decode()]

@@ -20,7 +20,7 @@ def cut_at_turns(pieces: list[Piece], turns: list[Turn]) -> list[Piece]:
     cut: list[Piece] = []
     number = 0
     for own in words:
-        speaker = None
+        speaker: str | None = None
         for word in own:
             before = speaker
             if places := match.matches(number):  # A word that the transcript lacks stays with the one before.

@@ -37,6 +37,12 @@ def read(path, start=0):
         return [time for time, _ in video.frames(start)], video
 
 
+def seconds_heard(path):
+    with open_container(path) as container:
+        heard = timed_frames(container, container.streams[choose_sound_stream(path)], 0)
+        return sum(frame.samples / frame.sample_rate for _, frame in heard)
+
+
 def test_streams_that_change_their_ids_are_followed():
     times, video = read(path := BROADCAST / "pid-change.ts")
     assert (video.damage, video.duration) == (None, pytest.approx(7, abs=0.05))
@@ -62,6 +68,30 @@ def test_joined_recordings_are_read_whole(tmp_path, parts):
         heard = list(timed_frames(container, container.streams[choose_sound_stream(path)], 0))
     assert sum(frame.samples / frame.sample_rate for _, frame in heard) == pytest.approx(5, abs=0.12)
     assert heard[-1][0] == pytest.approx(5, abs=0.12)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        part(3, 3, sounds=(("ac3", ""),)),
+        part(3, 3, codec="libx264", sounds=(("aac", ""),)),
+        part(3, 3, pid=257),
+    ],
+    ids=["sound codec", "both codecs", "the picture takes the sound's id"],
+)
+def test_an_id_that_passes_to_another_codec_is_followed(tmp_path, later):
+    """FFmpeg loses the frame at which the codec changes."""
+    times, _ = read(path := joined(tmp_path, part(2, 1), later))
+    assert (len(times), times[-1]) == (pytest.approx(125, abs=3), pytest.approx(4.96, abs=0.12))
+    assert seconds_heard(path) == pytest.approx(5, abs=0.2)
+
+
+def test_a_successor_that_starts_between_key_frames_is_no_damage(tmp_path):
+    later = write_video(tmp_path / "later.ts", part(3, 3, pid=512, options={"g": "12", "bf": "2"})).read_bytes()
+    path = joined(tmp_path, part(2, 1))
+    path.write_bytes(path.read_bytes() + later[len(later) // 188 // 5 * 188 :])
+    times, video = read(path)
+    assert (times[-1], video.damage) == (pytest.approx(4.96, abs=0.12), None)
 
 
 def test_the_sound_stays_in_its_language_when_the_ids_change(tmp_path):
@@ -126,6 +156,24 @@ def test_boxes_are_in_the_aspect_of_most_of_the_recording(tmp_path):
     narrow, wide = ({"shown": (width, 72), "stored": (96, 72), "picture": lambda time: NOISE} for width in (96, 128))
     path = joined(tmp_path, part(1, 1, **wide), part(4, 2, **narrow), part(1, 6, **wide))
     assert read(path)[1].size == read(path, start=5.5)[1].size == (96, 72)
+
+
+def test_the_aspect_goes_by_time_and_not_by_bytes(tmp_path):
+    heavy = part(
+        2,
+        1,
+        shown=(192, 144),
+        picture=lambda time: np.roll(NOISE, int(time * 9973), 1)[:: -1 if time * 25 % 2 else 1].copy(),
+    )
+    assert read(joined(tmp_path, heavy, part(6, 3, shown=(128, 72))))[1].size == (128, 72)
+
+
+def test_ids_that_change_in_m2ts_are_followed(tmp_path):
+    """Each of its packets has four bytes of time before it."""
+    content = joined(tmp_path, part(2, 1), part(3, 3, pid=512)).read_bytes()
+    path = tmp_path / "a.m2ts"
+    path.write_bytes(b"".join(bytes(4) + content[at : at + 188] for at in range(0, len(content), 188)))
+    assert (len(read(path)[0]), seconds_heard(path)) == (pytest.approx(125, abs=1), pytest.approx(5, abs=0.12))
 
 
 def test_tags_that_are_not_utf_8_are_no_obstacle(tmp_path):
