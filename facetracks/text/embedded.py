@@ -80,8 +80,9 @@ def _is_forced(stream: Stream) -> bool:
 
 
 def _is_out_of_order(container: InputContainer, stream: Stream) -> bool:
-    """AVI does not say when a packet's frame is shown."""
-    return container.format.name == "avi" and isinstance(stream, av.VideoStream) and stream.codec_context.has_b_frames
+    """AVI and ASF say only when a packet is decoded, not when it is shown. A bare stream says neither."""
+    has_b_frames = isinstance(stream, av.VideoStream) and stream.codec_context.has_b_frames
+    return container.format.name in (("avi", "asf") if has_b_frames else ()) + ("h264", "hevc")
 
 
 def _has_captions(container: InputContainer, picture: av.VideoStream) -> bool:
@@ -129,9 +130,8 @@ def _read_text(path: Path, container: InputContainer, stream: Stream) -> tuple[l
 
 def _read_captions(path: Path, container: InputContainer, stream: Stream) -> tuple[list[Cue], list[str]]:
     if _is_out_of_order(container, stream):
-        raise InputError(
-            path, "has no subtitle stream, and any captions in an AVI with B-frames cannot be put in order"
-        )
+        cause = f"this {container.format.name.upper()} file does not say when its frames are shown"
+        raise InputError(path, f"has no subtitle stream, and any captions cannot be put in order: {cause}")
     pairs: list[closed_captions.Pair] = []
     notes, until = [], 0.0
     step = closed_captions.PAIR_SECONDS if container.format.name == "scc" else 0  # SCC times the first pair of a row.

@@ -12,6 +12,7 @@ import pysrt
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import Cue
 from facetracks.core.text_files import read_text
+from facetracks.core.video_suffixes import VIDEO_SUFFIXES
 from facetracks.text import sami, ttml
 from facetracks.text.bitmaps import refuse_bitmaps
 from facetracks.text.repeats import Line, Screen, without_repeats
@@ -21,12 +22,10 @@ DEFAULT_FPS = 24000 / 1001
 MAX_TEXT_BYTES = 50_000_000  # A film's subtitles are 0.1 MB, or some 20 MB with fonts attached.
 MAX_CUE_CHARACTERS = 10_000
 
-_CONTAINER_SUFFIXES = (
-    *(".mkv", ".mks", ".mp4", ".m4v", ".mov", ".webm", ".avi", ".flv", ".wtv", ".mxf", ".scc"),
-    *(".ts", ".m2ts", ".mts", ".m2t", ".tp", ".trp", ".mpg", ".mpeg", ".m2v", ".vob"),
-)
-_TIME = r"(?:(\d{1,3}): ?)?(\d{1,2}): ?(\d{1,2})(?:[,.:] ?(\d{1,9}))?"
+_CONTAINER_SUFFIXES = VIDEO_SUFFIXES | {".mks", ".scc"}
+_TIME = r"(?:(\d{1,3}): ?)?(\d{1,2}): ?(\d{1,2})(?:[,.:;] ?(\d{1,9}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,3}} ?>\s*{_TIME}(?:\s|$)")
+_TIMECODES = re.compile(r"\s*\d\d:\d\d:\d\d[:;](\d\d)\s*-+ ?>\s*\d\d:\d\d:\d\d[:;](\d\d)(?!\d)")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->|.{0,20}-->\s*\d+:")
 _OTHER_FORMAT = re.compile(r"^\s*(?:\[Script Info\]|\[Events\]|\{\d+\}\{\d*\})", re.M | re.I)
 _ASS_EVENT = re.compile(r"^Dialogue: *\d+,\d", re.M)  # pysubs2 knows ASS only by its styles, which may be left out.
@@ -93,7 +92,7 @@ def _read_file(path: Path, text: str, fps: float | None) -> tuple[list[Cue], lis
             return cues, [f"left out {_cues(untimed)} with missing or broken times"] if untimed else []
     lines = text.split("\n")
     if not _OTHER_FORMAT.search(text[:200].strip()) and any(map(_TIMING.match, lines)):
-        return _read_srt_or_vtt(lines)
+        return _read_srt_or_vtt(lines, fps)
     return _read_other_format(path, text, fps)
 
 
@@ -101,11 +100,11 @@ def _damaged(path: Path, error: Exception) -> InputError:
     return InputError(path, f"is damaged: {' '.join(str(error).split())[:200]}")
 
 
-def _read_srt_or_vtt(lines: list[str]) -> tuple[list[Cue], list[str]]:
+def _read_srt_or_vtt(lines: list[str], fps: float | None) -> tuple[list[Cue], list[str]]:
     """Cut at the timing lines and tidy each cue for pysrt, which would silently drop malformed ones."""
     is_vtt = next(line for line in lines if line.strip()).lstrip().startswith("WEBVTT")
     timings = [number for number, line in enumerate(lines) if _TIMING.match(line) or _BROKEN_TIMING.match(line)]
-    cues = []
+    cues, rate = [], _timecode_rate([lines[number] for number in timings], fps)
     lost_at = [number for number, line in enumerate(lines[: timings[0]]) if line.strip().isdigit()][:-1]
     for number, following in zip(timings, [*timings[1:], None], strict=True):
         body, strays = _cue_body(lines[number + 1 : following], is_vtt, is_last=following is None)
@@ -114,7 +113,7 @@ def _read_srt_or_vtt(lines: list[str]) -> tuple[list[Cue], list[str]]:
             lost_at.append(number)
             continue
         times = " --> ".join(
-            f"{hours}:{minutes}:{seconds},{fraction:0<3.3}"
+            f"{hours}:{minutes}:{seconds},{_milliseconds(fraction, rate)}"
             for hours, minutes, seconds, fraction in (timing.groups("0")[:4], timing.groups("0")[4:])
         )
         item = pysrt.SubRipItem.from_lines([times, *(body or [""])])
@@ -122,6 +121,19 @@ def _read_srt_or_vtt(lines: list[str]) -> tuple[list[Cue], list[str]]:
     if not lost_at:
         return cues, []
     return cues, [f"left out {_cues(len(lost_at))} with missing or broken times, the first at line {min(lost_at) + 1}"]
+
+
+def _timecode_rate(timings: list[str], fps: float | None) -> int | None:
+    """The frames to a second if the times end in a count of frames, as in 10:00:01:12; else None."""
+    if not all(timecodes := [_TIMECODES.match(timing) for timing in timings]):
+        return None
+    highest = max(int(frames) for timecode in timecodes if timecode for frames in timecode.groups())
+    rates = (round(fps or 0), *((30,) if ";" in timings[0] else (25, 30)))
+    return next((rate for rate in rates if highest < rate <= 30), None)
+
+
+def _milliseconds(fraction: str, frame_rate: int | None) -> str:
+    return f"{int(fraction) * 1000 // frame_rate:03}" if frame_rate else f"{fraction:0<3.3}"
 
 
 def _cue_body(lines: list[str], is_vtt: bool, *, is_last: bool) -> tuple[list[str], list[int]]:

@@ -115,6 +115,10 @@ def test_pop_on_captions(tmp_path, name, how):
         assert [stream.type for stream in subtitle_streams(container)] == ["video"]
 
 
+def test_any_video_suffix_will_do(tmp_path):
+    assert_cues(captioned(tmp_path / "a.ts", POP_ON).rename(tmp_path / "a.REC"), POPPED)
+
+
 def test_roll_up_captions_give_each_line_once(tmp_path):
     lines = ["WHO LEFT IT?", "NOT I.", "NOT I.", f"SOMEBODX{BACKSPACE}Y DID.", "LOOK."]
     script = {1 + k: f"{ROLL_UP}{RETURN}{LAST_ROW}{line}" for k, line in enumerate(lines)} | {6.2: ERASE}
@@ -152,10 +156,11 @@ def test_empty_room_for_captions_is_no_subtitle_stream(tmp_path):
         read_subtitles(path)
 
 
-def test_captions_that_cannot_be_put_in_order_are_refused(tmp_path):
-    with open_container(path := captioned(tmp_path / "a.avi", POP_ON)) as container:
+@pytest.mark.parametrize("kind", ["AVI", "ASF", "H264"])
+def test_captions_that_cannot_be_put_in_order_are_refused(tmp_path, kind):
+    with open_container(path := captioned(tmp_path / f"a.{kind}", POP_ON)) as container:
         assert subtitle_streams(container) == []
-    with pytest.raises(InputError, match="AVI with B-frames"):
+    with pytest.raises(InputError, match=f"cannot be put in order: this {kind} file"):
         read_subtitles(path)
 
 

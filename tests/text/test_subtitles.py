@@ -234,3 +234,18 @@ def test_the_test_files_of_other_libraries(data):
         except InputError:
             found[name] = "error"
     assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("timing", "fps", "times"),
+    [
+        ("10:00:01:05 --> 10:00:02:20", None, (36001.2, 36002.8)),
+        ("00:00:01:06 --> 00:00:02:18", 23.976, (1.25, 2.75)),
+        ("00:00:01;06 --> 00:00:02;15", None, (1.2, 2.5)),
+        ("00:00:01:06 --> 00:00:02:90", 25, (1.06, 2.9)),
+    ],
+    ids=["broadcast", "film", "drop frame", "hundredths"],
+)
+def test_times_may_end_in_frames(saved, timing, fps, times):
+    (cue,) = read_subtitles(saved("a.srt", f"1\n{timing}\nHello.\n"), fps=fps).cues
+    assert (cue.start, cue.end) == times
