@@ -63,7 +63,8 @@ def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:
         info = outcomes[episode]
         original = originals.setdefault(info.features_key, episode) if isinstance(info, VideoInfo) else episode
         if original is not episode:
-            context.notes[original.show].append(f"{episode.video} is a copy of {original.video.name}, and is left out")
+            first = original.video.name if original.video.parent == episode.video.parent else original.video
+            context.notes[original.show].append(f"{episode.video} is a copy of {first}, and is left out")
             copies.add(episode)
     return {episode: outcome for episode, outcome in outcomes.items() if episode not in copies}
 

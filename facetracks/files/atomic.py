@@ -5,6 +5,7 @@ is not ours, is first kept under another name. An input is never a target.
 """
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +18,7 @@ from facetracks.files.ledger import INPUT, STORE_FOLDER, Entry, sha256_of
 
 PARTIAL_PREFIX = ".facetracks-partial-"
 HOW_TO_CORRECT = "To make a change of name last, make it in `facetracks review`, or in ELAN with `import-elan`"
+_KEPT = re.compile(r" \(kept( \d+)?\)$")
 
 # For a format that carries its own checksum, and so needs no ledger: is this file as facetracks wrote it?
 Recognise = Callable[[Path], bool]
@@ -122,6 +124,13 @@ def mark_input(path: Path) -> None:
     for place in path, path.parent:
         if place.exists() and not (place / STORE_FOLDER).is_dir() and not _is_input(place):
             _enter(Entry.of(place), [INPUT])
+
+
+def results_among(folder: Path, names: Iterable[str]) -> set[str]:
+    """The files that facetracks put into a folder of inputs, as after `run Film --out .`. No run may read them."""
+    if not _is_input(folder):
+        return set()
+    return {name for name in names if _KEPT.search(Path(name).stem) or is_ours(folder / name)}
 
 
 def _is_input(path: Path) -> bool:
