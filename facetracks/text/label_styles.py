@@ -57,15 +57,6 @@ USUAL_STYLES = (
     _style(r"[\[【]([^\[\]【】]{1,40})[\]】][:：]?\s*(\S.*)"),  # [Name] line
     _style(rf"((?:[^\t()]|{_NOTE}){{1,40}}?)(?:\t|\.? [-–—] )\s*(\S.*)"),  # Name - line
 )
-_BLANK_STYLES = (
-    _style(rf"({_LABEL})(?:{_GAP}|(?<=[)）])\s*)(\S.*)", 1),  # Name     line
-    _style(rf"({_LABEL})\s*[-–—|,]?\s*(?<!\d){_TIME}(?:\s*[:–—-])?(.*)", 1),  # Name 0:03
-    _style(rf"({_LABEL})()$", 2),  # The name above its speech.
-    _style(
-        rf"((?:{_CAPITALS} (?:and (?={_CAPITALS}))?){{1,4}}+(?:#?\d+ )?(?:{_NOTE} )?)([^{_SMALL}].*)", 2
-    ),  # NAME Line
-    _style(rf"({_WORD}(?: ?{_NOTE})?) ([^{_SMALL}].*)", 3),  # Name Line
-)
 
 
 def tidy_lines(text: str) -> list[str]:
@@ -110,7 +101,20 @@ def own_styles(lines: list[str]) -> list[LabelStyle]:
     signs = Counter(match[1] for line in lines if (match := _FIRST_SIGN.match(line[:150])))
     enough = max(MIN_SIGN_SHARE * sum(map(bool, lines)), 2)
     common = [sign for sign, count in signs.most_common() if count >= enough and sign not in ":："]
-    return [*(style for sign in common for style in _styles_with(sign)), *_BLANK_STYLES]
+    return [*(style for sign in common for style in _styles_with(sign)), *_signless_styles()]
+
+
+def _signless_styles() -> list[LabelStyle]:
+    """Compiled on demand, since most transcripts have a usual style."""
+    return [
+        _style(rf"({_LABEL})(?:{_GAP}|(?<=[)）])\s*)(\S.*)", 1),  # Name     line
+        _style(rf"({_LABEL})\s*[-–—|,]?\s*(?<!\d){_TIME}(?:\s*[:–—-])?(.*)", 1),  # Name 0:03
+        _style(rf"({_LABEL})()$", 2),  # The name above its speech.
+        _style(
+            rf"((?:{_CAPITALS} (?:and (?={_CAPITALS}))?){{1,4}}+(?:#?\d+ )?(?:{_NOTE} )?)([^{_SMALL}].*)", 2
+        ),  # NAME Line
+        _style(rf"({_WORD}(?: ?{_NOTE})?) ([^{_SMALL}].*)", 3),  # Name Line
+    ]
 
 
 def _styles_with(sign: str) -> list[LabelStyle]:
