@@ -162,6 +162,36 @@ def test_answers_leave_the_numbers_of_other_people_as_they_were(episode):
     assert np.mean(np.delete(after.cluster == before.cluster, lead)) > 0.98
 
 
+@pytest.fixture(scope="module")
+def murky(episode):
+    """The evidence, with every fifth face too poor to recognise, and its naming."""
+    features, poor = episode.features, np.arange(300) % 5 == 0
+    noise = 2 * unit(np.random.default_rng(0).normal(size=features.view_descriptor.shape) + 0.5)
+    descriptors = np.where(poor[features.view_track, None], noise, features.view_descriptor).astype(np.float32)
+    quality = np.where(poor[features.view_track], 0.05, features.view_quality).astype(np.float32)
+    evidence = gather_evidence(replace(features, view_descriptor=descriptors, view_quality=quality), episode.speech)
+    return evidence, name_tracks(evidence, DEFAULTS)
+
+
+def test_answers_about_other_people_leave_a_characters_tracks_exactly_as_they_were(episode, murky):
+    evidence, before = murky
+    answers = np.flatnonzero((episode.truth == "Character 1") & (before.name != UNKNOWN))[:9].tolist()
+    after = name_tracks(evidence, DEFAULTS, dict.fromkeys(answers, "Character 1"))
+    others = episode.truth != "Character 1"
+    assert after.name[others].tolist() == before.name[others].tolist()
+    assert after.confidence[others] == pytest.approx(before.confidence[others], abs=0.01)
+
+
+def test_a_name_for_a_poor_face_reaches_nobody_else_and_not_a_face_takes_no_name_away(episode, murky):
+    evidence, before = murky
+    for track in [track for track in range(0, 300, 5) if before.name[track] == UNKNOWN][:3]:
+        named = name_tracks(evidence, DEFAULTS, {track: "Eve"}).name == "Eve"
+        assert set(episode.truth[named]) == {episode.truth[track]}
+    gone = np.flatnonzero(before.source == "speech")[::4]
+    after = name_tracks(evidence, DEFAULTS, not_faces=gone)
+    assert np.delete(after.name, gone).tolist() == np.delete(before.name, gone).tolist()
+
+
 def test_the_back_of_a_head_gets_a_name_only_through_links(episode):
     backs = np.arange(300) % 10 == 0
     features = replace(episode.features, face_probability=np.where(backs, 0.1, 1))
