@@ -44,15 +44,16 @@ def within_reach(
 ) -> csr_array:
     """(items, classes), in which those items that the answers do not concern keep what they have without answers.
 
-    An answer concerns the items that it draws to its own prototype, and any that it moves among the `tied`. It also
-    shifts all others, through the priors and along chains of weak links. One near the threshold would then gain and
-    lose its name with answers about other people. `prototypes` are the classes' columns in `unanswered`.
+    An answer concerns any item that it moves among the `tied`, and those that follow its own item to a prototype. It
+    also shifts all others, through the priors, along chains of weak links and by the solver's path. One near the
+    threshold would then gain and lose its name with answers about other people, or that say nothing new. `prototypes`
+    are the classes' columns in `unanswered`.
     """
     kept, order = np.isin(unanswered.column, prototypes), np.argsort(prototypes)
     column = order[np.searchsorted(prototypes[order], unanswered.column[kept])]
     before = csr_array((unanswered.value[kept], (unanswered.row[kept], column)), probability.shape)
     change = probability - before
-    drawn = change.maximum(0) @ ((probability[answered] > _REACHED).sum(axis=0) > 0)
+    drawn = change.maximum(0) @ ((change[answered] > _REACHED).sum(axis=0) > 0)
     moved = (abs(change).sum(axis=1) + abs(change.sum(axis=1))) / 2
     reached = np.where(tied, moved, drawn) > _REACHED
     return csr_array(probability.multiply(reached[:, None]) + before.multiply(~reached[:, None]))
