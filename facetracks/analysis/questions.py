@@ -58,7 +58,7 @@ def questions(show: ShowResult) -> list[Question]:
     rows = best_in_group(shown * np.exp(evidence.faces.traits[:, LOG_HEIGHT]) * (doubt + 1e-3), group)
     rows = rows[worth[rows] >= _MIN_WORTH]
     rows = rows[np.argsort(-worth[rows], kind="stable")]
-    if _is_mostly_unnamed(show):
+    if is_mostly_unnamed(show):
         rows = np.append(_people(show, seconds), rows[naming.cluster[rows] == 0])
     return [
         Question(row, int(sizes[group[row]]), _reason(show, row, unseen_speaker[row]), int(naming.cluster[row]))
@@ -66,7 +66,7 @@ def questions(show: ShowResult) -> list[Question]:
     ]
 
 
-def _is_mostly_unnamed(show: ShowResult) -> bool:
+def is_mostly_unnamed(show: ShowResult) -> bool:
     """By the texts and examples alone, so that no answer changes it."""
     tracks, people = show.evidence.tracks, show.people
     seconds = (tracks.end - tracks.start) * (people.seed_weight[: len(tracks)] > 0)
@@ -90,7 +90,7 @@ def _chances(show: ShowResult) -> tuple[np.ndarray, np.ndarray]:
     speaker, nearness = _unseen_speakers(show)
     prominent = 1 / (1 + (_PROMINENT_HEIGHT / show.evidence.tracks.box[:, 3]) ** 3)
     hidden = np.where(naming.cluster > 0, _HIDDEN_CAST_IF_RECURRING, _HIDDEN_CAST) * prominent * (1 + nearness) / 2
-    if _is_mostly_unnamed(show):  # Then those who recur are the cast.
+    if is_mostly_unnamed(show):  # Then those who recur are the cast.
         hidden = np.where(naming.cluster > 0, 1, hidden)
     contradicted = _CONTRADICTED * ((naming.weak_label != "") & (naming.weak_label != naming.name))
     right = naming.confidence * (1 - hidden * (naming.name == UNKNOWN)) * (1 - contradicted)

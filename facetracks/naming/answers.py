@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from facetracks.learn import PrototypeModel
 from facetracks.naming.clusters import match_to_cluster
 from facetracks.naming.hints import ClusterNames
 from facetracks.naming.outcome import People, Probabilities
@@ -13,6 +14,8 @@ from facetracks.naming.weights import Weights
 
 _SURE_MEMBER = 4.0  # The log-odds by which a face must match its cluster to speak for all of it.
 _REACHED = 0.15  # Answers have no say in an item of whose probability they move less.
+_LIKENESS = 1.0  # The log ratio from which a face resembles a prototype by itself.
+EVERY_ANSWER = -1  # The group of items that any answer concerns.
 
 
 def with_answers(
@@ -40,20 +43,22 @@ def _detached(people: People, answered: np.ndarray, person: np.ndarray, leaving:
 
 
 def within_reach(
-    probability: csr_array, prototypes: np.ndarray, unanswered: Probabilities, answered: np.ndarray, tied: np.ndarray
+    model: PrototypeModel, prototypes: np.ndarray, unanswered: Probabilities, answered: np.ndarray, group: np.ndarray
 ) -> csr_array:
     """(items, classes), in which those items that the answers do not concern keep what they have without answers.
 
-    An answer concerns any item that it moves among the `tied`, and those that follow its own item to a prototype. It
-    also shifts all others, through the priors, along chains of weak links and by the solver's path. One near the
-    threshold would then gain and lose its name with answers about other people, or that say nothing new. `prototypes`
-    are the classes' columns in `unanswered`.
+    An answer concerns its own `group`. If it moves its item to a prototype, it also concerns the groups in which a
+    face follows by its own likeness. It shifts all others too, through the priors, along chains of weak links and by
+    the solver's path, and one near the threshold would gain and lose its name with answers about other people.
+    `prototypes` are the classes' columns in `unanswered`.
     """
-    kept, order = np.isin(unanswered.column, prototypes), np.argsort(prototypes)
+    probability, kept, order = model.proba_, np.isin(unanswered.column, prototypes), np.argsort(prototypes)
     column = order[np.searchsorted(prototypes[order], unanswered.column[kept])]
     before = csr_array((unanswered.value[kept], (unanswered.row[kept], column)), probability.shape)
     change = probability - before
-    drawn = change.maximum(0) @ ((change[answered] > _REACHED).sum(axis=0) > 0)
-    moved = (abs(change).sum(axis=1) + abs(change.sum(axis=1))) / 2
-    reached = np.where(tied, moved, drawn) > _REACHED
+    gains, is_news = change.maximum(0), (change[answered] > _REACHED).sum(axis=0) > 0
+    by_face = gains.multiply(model.log_ratios_ > _LIKENESS) @ is_news > _REACHED
+    follows = np.isin(group, group[by_face]) & (gains @ is_news > _REACHED)
+    moved = (abs(change).sum(axis=1) + abs(change.sum(axis=1))) / 2 > _REACHED
+    reached = follows | (moved & (np.isin(group, group[answered]) | (group == EVERY_ANSWER)))
     return csr_array(probability.multiply(reached[:, None]) + before.multiply(~reached[:, None]))

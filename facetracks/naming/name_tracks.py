@@ -9,7 +9,7 @@ from scipy.special import logit
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence, Hints, Source
-from facetracks.naming.answers import with_answers, within_reach
+from facetracks.naming.answers import EVERY_ANSWER, with_answers, within_reach
 from facetracks.naming.decisions import calibrated, decide, unnamed_people
 from facetracks.naming.hints import NOBODY, ClusterNames
 from facetracks.naming.model import fit_model
@@ -82,8 +82,8 @@ def name_tracks(
     probability, prototypes = model.proba_, np.append(classes, -1 - lines.unseen) if lines else classes
     if unanswered:
         rows = np.append(tracks, len(people.cluster) + np.array(list(speakers), int))
-        tied = np.append(np.isin(people.appearance, people.appearance[tracks]), np.ones(len(voices), bool))
-        probability = within_reach(probability, prototypes, unanswered, rows, tied)
+        group = np.append(people.appearance, np.full(len(voices), EVERY_ANSWER))
+        probability = within_reach(model, prototypes, unanswered, rows, group)
     of_class = calibrated(probability, weights.sharpness)[: len(evidence)]
     owners = lines.owners if lines else owners
     naming = decide(evidence, model, of_class, owners, (tracks, given), settings.min_confidence)
