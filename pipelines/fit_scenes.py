@@ -26,7 +26,7 @@ from facetracks.analysis import scene_weights
 from facetracks.analysis.presence_table import PresenceTable, Stretches, presence_table
 from facetracks.analysis.scenes import cut_cues, line_gaps, strongest_cuts
 from facetracks.core.arrays import linked_groups
-from facetracks.core.nouns import Track
+from facetracks.core.nouns import UNKNOWN, Track
 from facetracks.evidence.cues import Cues, weighted
 from facetracks.files.boxes import read_boxes
 from facetracks.files.tables import read_table
@@ -35,7 +35,7 @@ TOLERANCE_SECONDS = 1.0
 WEIGHT_DECAY = 0.3
 FRAME_SECONDS = 0.04
 SHORTEST_SHOT_SECONDS = 0.4
-THRESHOLDS, SHORTEST_SCENES = np.arange(-4, 2, 0.25), (3.0, 6.0, 10.0, 15.0, 25.0, 40.0)
+THRESHOLDS, SHORTEST_SCENES = np.arange(-1, 3, 0.25), (3.0, 6.0, 10.0, 15.0, 25.0, 40.0)
 HEADER = '"""The weight of each cue for a new scene, and two limits. Written by pipelines/fit_scenes.py."""\n'
 
 Model = dict[str, float]
@@ -77,6 +77,11 @@ def kit_table(folder: Path, texts: Path) -> PresenceTable:
     return PresenceTable.of(folder.name, np.append(cuts, last), threads, sightings, speech, *np.zeros((2, 1)))
 
 
+def without_names(table: PresenceTable) -> PresenceTable:
+    seen, heard = (replace(part, name=np.full(len(part.name), UNKNOWN)) for part in (table.seen, table.heard))
+    return replace(table, seen=seen, heard=heard)
+
+
 def loss_and_gradient(weights: np.ndarray, examples: list[Example]) -> tuple[float, np.ndarray]:
     """At least one of the cuts about a heading starts a scene, and no other cut does."""
     loss, gradient = WEIGHT_DECAY * weights @ weights / 2, WEIGHT_DECAY * weights
@@ -113,15 +118,17 @@ def fit(examples: list[Example]) -> Model:
     return max(models, key=lambda model: f1(np.sum([counts(example, model) for example in examples], axis=0)))
 
 
-def held_out(examples: list[Example], fold: Callable[[Example], str]) -> list[np.ndarray]:
-    fits = {held: fit([one for one in examples if fold(one) != held]) for held in set(map(fold, examples))}
-    return [counts(one, fits[fold(one)]) for one in examples]
+def held_out(training: list[Example], tested: list[Example], fold: Callable[[Example], str]) -> list[np.ndarray]:
+    fits = {held: fit([one for one in training if fold(one) != held]) for held in set(map(fold, tested))}
+    return [counts(one, fits[fold(one)]) for one in tested]
 
 
-def report(title: str, kit: list[Example], drama: list[Example], uncut: list[Example]) -> Model:
-    model = fit(kit)
-    columns = [held_out(kit, lambda one: one.name), held_out(kit, lambda one: one.name.split("_")[0])]
-    columns += [[counts(one, model) for one in drama], held_out(drama, lambda one: one.name)]
+def report(
+    title: str, training: list[Example], kit: list[Example], drama: list[Example], uncut: list[Example]
+) -> Model:
+    model = fit(training)
+    columns = [held_out(training, kit, fold) for fold in (lambda one: one.name, lambda one: one.name.split("_")[0])]
+    columns.append([counts(one, model) for one in drama])
     totals = [np.sum(column, axis=0) for column in columns]
     cells = (f"{100 * t[0] / max(t[1], 1):.0f} / {100 * t[0] / t[2]:.0f} / {f1(t):.0f}" for t in totals)
     agreed, found, _ = np.sum([counts(one, model) for one in uncut], axis=0)
@@ -142,14 +149,22 @@ def main() -> None:
     sets, first = [list(map(Example.of, own)) for own in tables], tables[0][0]
     print("Headings:", *(sum(len(one.headings) for one in examples) for examples in sets))
     print("Precision / recall / F1, and false boundaries in the uncut scenes")
-    print("| | Kit, episode held out | Kit, show held out | Drama | Drama, fitted on its other episode | Uncut |")
+    print("| | Kit, episode held out | Kit, show held out | Drama | Uncut |")
     methods = {
         "All cues": list(cut_cues(first)),
         "Without lines": list(cut_cues(replace(first, heard=Stretches.within(first.cuts, [], [])))),
         "Baseline: pauses in the dialogue": ["silence"],
         "Baseline: cuts that no thread crosses": ["within a thread", "threads across it"],
     }
-    models = [report(title, *([one.only(names) for one in own] for own in sets)) for title, names in methods.items()]
+    models = [
+        report(title, *([one.only(names) for one in own] for own in (sets[0], *sets)))
+        for title, names in methods.items()
+    ]
+    unnamed = [
+        [replace(one, cues=cut_cues(without_names(table))) for one, table in zip(*own, strict=True)]
+        for own in zip(sets, tables, strict=True)
+    ]
+    report("Nobody named", sets[0], *unnamed)
     if options.write:
         rows = ["".join(f'    "{name}": {value},\n' for name, value in model.items()) for model in models]
         content = f"{HEADER}\nWITH_LINES = {{\n{rows[0]}}}\n\nWITHOUT_LINES = {{\n{rows[1]}}}\n"

@@ -10,7 +10,7 @@ WITH_LINES = {
     "silence": 0.23,
     "same speakers near it": -1.03,
     "same speakers farther off": 0.24,
-    "threshold": -2.75,
+    "threshold": 1.5,
     "shortest scene": 25.0,
 }
 
@@ -21,6 +21,6 @@ WITHOUT_LINES = {
     "time without faces": 0.3,
     "same faces near it": -2.0,
     "same faces farther off": -1.35,
-    "threshold": -3.0,
+    "threshold": 1.25,
     "shortest scene": 25.0,
 }

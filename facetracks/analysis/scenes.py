@@ -18,6 +18,7 @@ from facetracks.evidence.cues import Cues, weighted
 _THREAD_SECONDS = 60.0  # A set-up that returns later than this may belong to another scene in the same room.
 _LONGEST_GAP_SECONDS = 20.0  # A longer silence, or time without faces, says no more.
 _NEAR_SECONDS, _FAR_SECONDS = 10.0, 40.0  # How far to each side of a cut the cast is compared.
+_LEAST_SPREAD = 0.5  # Log-odds. Where cuts differ less, as within one conversation, none stands out.
 _UNSCRIPTED_SECONDS = 120.0  # After so long without a line of the transcript, the picture decides again.
 
 
@@ -64,9 +65,16 @@ def line_gaps(table: PresenceTable) -> list[tuple[Span, bool]]:
 
 
 def strongest_cuts(cuts: np.ndarray, log_odds: np.ndarray, model: Mapping[str, float]) -> list[float]:
-    """The cuts that pass the model's threshold, but for those that are too near a stronger one. In order of time."""
-    taken = [-inf, inf]
-    for cut in np.argsort(-log_odds, kind="stable")[: (log_odds > model["threshold"]).sum()].tolist():
+    """The cuts that stand out, unless too near a stronger one or either end. In order of time.
+
+    The threshold counts standard deviations above the episode's mean, since a small cast or a lack of names shifts
+    all its cuts alike.
+    """
+    if not len(log_odds):
+        return []
+    limit = log_odds.mean() + model["threshold"] * max(log_odds.std(), _LEAST_SPREAD)
+    taken = [float(cuts[0]), float(cuts[-1])]
+    for cut in np.argsort(-log_odds, kind="stable")[: (log_odds > limit).sum()].tolist():
         place = bisect(taken, time := float(cuts[cut + 1]))
         if min(time - taken[place - 1], taken[place] - time) >= model["shortest scene"]:
             insort(taken, time)

@@ -85,6 +85,13 @@ def test_without_headings_a_scene_starts_where_the_set_ups_and_the_cast_change(h
     assert (scenes.edges.tolist(), set(scenes.sources)) == ([0, 60, 120, 180], {"picture"})
 
 
+def test_neither_a_long_conversation_nor_a_lack_of_names_makes_more_scenes():
+    faces, speech, cuts, _ = conversations(*[("Ada", "Bo")] * 3)
+    assert len(find_scenes(episode(faces, speech, cuts, np.arange(len(faces)) % 2))) == 1
+    faces, _, cuts, threads = conversations(*[("unknown", "unknown")] * 3)
+    assert find_scenes(episode(faces, [], cuts, threads)).edges.tolist() == [0, 60, 120, 180]
+
+
 def test_headings_decide_where_the_transcript_reaches_and_the_picture_beyond():
     faces, speech, cuts, threads = conversations(("Ada", "Bo"), ("Cy", "Di"), ("Ed", "Flo"), ("Gus", "Hal"))
     scripted = [replace(line, scene=int(line.start > 20)) for line in speech if line.start < 100]
