@@ -1,4 +1,4 @@
-"""How long whole commands take on a 24-episode season, simulated from a finished run as in review_season.py.
+"""How long `find` and the tables take on a 24-episode season, simulated from a finished run as in review_season.py.
 
     python pipelines/benchmarks/season_queries.py OUT [--keep FOLDER]
 
@@ -16,18 +16,19 @@ from pathlib import Path
 from review_season import simulate
 
 import facetracks
+from facetracks.analysis.tables import COLUMNS
 from facetracks.store.stages import Store
 
 
-def measure(*arguments: str) -> None:
+def measure(title: str, *arguments: str) -> None:
+    """The arguments are Python's."""
     runs = []
     for _ in range(3):
         before, start = sum(os.times()[2:4]), time.perf_counter()
-        done = subprocess.run([sys.executable, "-m", "facetracks", *arguments], capture_output=True)
+        subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
         runs.append((time.perf_counter() - start, sum(os.times()[2:4]) - before))
     wall, processor = map(min, zip(*runs, strict=True))
-    command = " ".join([arguments[0], *arguments[2:]])
-    print(f"{wall:5.2f} s ({processor:.2f} s of CPU)  {command}{' FAILED' * bool(done.returncode)}")
+    print(f"{wall:5.2f} s ({processor:.2f} s of CPU)  {title}", flush=True)
 
 
 if __name__ == "__main__":
@@ -42,6 +43,12 @@ if __name__ == "__main__":
         result = facetracks.load(season.out)
         lead, second = [name for name in result.screen_time() if name != facetracks.UNKNOWN][:2]
         print(f"{len(result.episodes)} episodes, {len(result.tracks):,} tracks")
-        measure("find", str(season.out), "--with", lead, "--with", second)
-        measure("find", str(season.out), "--speaking", lead, "--without", lead, "--scale", "close")
-        measure("export", str(season.out), "--format", "csv")
+        for command, *rest in (
+            ("find", "--with", lead, "--with", second),
+            ("find", "--speaking", lead, "--without", lead, "--scale", "close"),
+            ("export", "--format", "csv"),
+        ):
+            measure(" ".join([command, *rest]), "-m", "facetracks", command, str(season.out), *rest)
+        for name in COLUMNS:
+            call = f"facetracks.table(sys.argv[1], {name!r})"
+            measure(f"table {name}", "-c", f"import sys, facetracks; {call}", str(season.out))
