@@ -30,7 +30,7 @@ class CastList:
 
 def read_cast_list(path: Path | str) -> CastList:
     try:
-        document = tomllib.loads(read_text(path, max_bytes=MAX_BYTES))
+        document = tomllib.loads(read_text(path, max_bytes=MAX_BYTES).replace("\N{NO-BREAK SPACE}", " "))
     except (ValueError, RecursionError) as error:
         hint = 'put names with spaces or accents in straight quotes, as in "Dr. Ada" = ["ADA"]'
         raise InputError(path, f"is not valid TOML: {error}; {hint}") from error

@@ -9,7 +9,7 @@ TABLES = """
 [attributes]
 Tobias = { Gender = " man ", age = 40, lead = true, actor = "" }
 [attributes."the keeper"]
-gender = "Man"
+gender =\N{NO-BREAK SPACE}"Man"
 """
 
 
