@@ -106,7 +106,7 @@ def presence_table(show: ShowResult, episode: EpisodeResult) -> PresenceTable:
     shots = episode.store.required(episode.store.load(episode.record.video_info.features_key, _Shots))
     cuts = np.append(shots.shot_starts, shots.frame_times[-1] + 1 / shots.fps)
     heights = show.evidence.tracks.box[:, 3] if episode.episode.has_video else np.full(len(show.evidence), np.nan)
-    faces = heights, show.evidence.tracks.shows_face < 1 / 3
+    faces = heights, show.evidence.tracks.is_back
     return PresenceTable.of(episode.name, cuts, shots.shot_threads, episode.sightings(), episode.speech, *faces)
 
 

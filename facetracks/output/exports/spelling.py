@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from unicodedata import normalize
 
+from facetracks.files.windows import DEVICE_NAME
 from facetracks.store.results import EpisodeResult
 from facetracks.store.stages import fingerprint
 
 _MAX_NAME_BYTES = 90  # Two names and some digits must fit the 255 bytes that file systems allow.
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]|^[-. ]+|[. ]+$')
-_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]|conin\$|conout\$) *(?:\.|$)", re.IGNORECASE)
 
 
 def one_line(text: str) -> str:
@@ -24,7 +24,7 @@ def file_name(name: str) -> str:
     """One visible, ordinary part of a path on Linux, macOS and Windows."""
     short = normalize("NFC", name).encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
     safe = _NOT_IN_FILE_NAMES.sub("_", short)
-    return f"_{safe}" if not safe or _WINDOWS_DEVICE.match(safe) else safe
+    return f"_{safe}" if not safe or DEVICE_NAME.match(safe) else safe
 
 
 def folded(text: str) -> str:

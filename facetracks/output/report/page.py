@@ -24,6 +24,7 @@ def templates_in(folder: Path) -> Environment:
     pages.filters |= {
         "clock": clock,
         "counted": counted,
+        "duration": lambda seconds: "<0:01" if 0 < seconds <= 0.5 else clock(seconds),
         "share": lambda share: "<0.1%" if 0 < share < 0.001 else f"{share:.1%}",
         "speaker_label": speaker_label,
         "base64": lambda data: base64.b64encode(data).decode(),

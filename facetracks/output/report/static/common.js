@@ -59,7 +59,8 @@ class Show {
   /** A portrait with captions; a button if there is something to do on a click. */
   face(track, { onclick, title, note } = {}) {
     const src = this.portraitOf(track);
-    const picture = src ? el("img", { loading: "lazy", fetchPriority: "low", src, alt: "" }) : el("span.blank", {}, `track ${track.id}`);
+    const loading = src?.startsWith("data:") ? "eager" : "lazy"; // Not every browser prints a lazy picture.
+    const picture = src ? el("img", { loading, fetchPriority: "low", src, alt: "" }) : el("span.blank", {}, `track ${track.id}`);
     const button = { type: "button", onclick, title: `${label(track)}, ${whereabouts(track)}`, "data-row": track.row };
     return el(onclick ? "button.face" : "span.face", onclick ? button : {},
       picture, title && el("b", {}, title), note && el("small", {}, note));
