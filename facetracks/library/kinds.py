@@ -5,10 +5,6 @@ def _suffixes(names: str) -> set[str]:
     return {f".{name}" for name in names.split()}
 
 
-VIDEO_SUFFIXES = _suffixes(
-    "mkv mk3d webm mp4 m4v f4v mov qt 3gp 3g2 avi divx xvid wmv asf flv ogv ogm rm rmvb nsv viv nut y4m dv mxf gxf "
-    "mpg mpeg mpe m1v m2v m2p vob vro evo ts m2t m2ts mts tp trp tod rec pva vdr ty nuv wtv dvr-ms h264 h265 hevc vc1"
-)
 NO_VIDEO_SUFFIX = ".boxes"  # `X.boxes` stands for the video that `X.boxes.csv` and `X.boxes.npy` do without.
 BITMAP_SUFFIXES = _suffixes("sup idx")
 SUBTITLE_SUFFIXES = _suffixes("srt vtt ass ssa sub smi sami ttml dfxp itt mks scc") | BITMAP_SUFFIXES

@@ -1,17 +1,20 @@
-"""List the files that may matter, by their names alone."""
+"""List the files that may matter."""
 
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from facetracks.core.errors import InputError
-from facetracks.library.kinds import SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES, VIDEO_SUFFIXES, why_not_read
+from facetracks.core.video_suffixes import VIDEO_SUFFIXES
+from facetracks.files.atomic import results_among
+from facetracks.files.ledger import STORE_FOLDER
+from facetracks.library.kinds import SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES, why_not_read
 from facetracks.library.titles import TRANSCRIPT_WORDS, words_of
 
 TEXT_FOLDER_WORDS = {"sub", "subs", "subtitle", "subtitles", "captions", "text", "texts", *TRANSCRIPT_WORDS}
-OUTPUT_MARK = ".facetracks"
 
 _SYSTEM_FOLDER = re.compile(
     r"@eaDir|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|System Volume Information|lost\+found|__MACOSX|Plex Versions",
@@ -22,6 +25,7 @@ _NOT_A_TRANSCRIPT = re.compile(
     r"|(?:.*[. _-])?(?:read[ _-]?me|release[ ._-]?(?:notes?|info))(?:\.\w+)?|licen[cs]e|changelog",
     re.IGNORECASE,
 )
+_JSON_EXPORT = re.compile(rb'\{"format":\d+,"facetracks":')
 
 
 @dataclass
@@ -71,10 +75,12 @@ class Listing:
         except OSError as error:
             self.problems.append(InputError(folder, f"cannot be listed ({error.strerror})"))
             return []
-        if not is_top and any(entry.name == OUTPUT_MARK for entry in entries):
+        if not is_top and any(entry.name == STORE_FOLDER for entry in entries):
             self.skipped.append((folder, "a folder of facetracks results"))
             return []
-        return entries
+        ours = results_among(folder, (entry.name for entry in entries))
+        self.skipped += [(folder / name, "facetracks wrote it") for name in ours if _is_video_or_subtitles(name)]
+        return [entry for entry in entries if entry.name not in ours]
 
     def _pass_over(self, folder: Path, why: str) -> None:
         if any(_is_video_or_subtitles(name) for _, _, names in os.walk(folder) for name in names):
@@ -91,7 +97,7 @@ class Listing:
         elif name == "cast.toml":
             self.cast_lists[path.parent] = path
         elif suffix in TRANSCRIPT_SUFFIXES:
-            if not _NOT_A_TRANSCRIPT.fullmatch(path.stem):
+            if not _NOT_A_TRANSCRIPT.fullmatch(path.stem) and not (suffix == ".json" and _is_our_export(path)):
                 self.transcripts.append(path)
         elif why := why_not_read(suffix):
             self.skipped.append((path, why))
@@ -101,6 +107,15 @@ def _is_video_or_subtitles(name: str) -> bool:
     suffix = Path(name).suffix.casefold()
     is_media = suffix in VIDEO_SUFFIXES or suffix in SUBTITLE_SUFFIXES
     return is_media and not name.startswith("._")  # macOS keeps a file's attributes in `._` and its name.
+
+
+def _is_our_export(path: Path) -> bool:
+    """For an exported JSON file that the ledger does not know, such as a copy."""
+    with suppress(OSError):  # The stage that reads it reports the error.
+        if path.is_file():
+            with path.open("rb") as file:
+                return bool(_JSON_EXPORT.match(file.read(40)))
+    return False
 
 
 def is_boxes_file(path: Path) -> bool:

@@ -382,3 +382,11 @@ def test_in_any_folder_each_episode_has_its_own_place_and_every_file_is_used_or_
     assert told >= {path for path in root.rglob("*") if path.suffix in (".mkv", ".mp4", ".srt") and path.is_file()}
     assert len({episode.name.casefold() for episode in episodes}) == len(episodes)
     assert all(episode.show and episode.video.is_file() for episode in episodes)
+
+
+def test_an_exported_json_file_is_no_transcript(tmp_path):
+    make(tmp_path, "Film.mkv", "Film.srt")
+    (tmp_path / "Film.json").write_text('{"format":1,"facetracks":"0.1.0","speech":[]}')
+    assert only(tmp_path).transcript is None
+    (tmp_path / "Film.json").write_text('[{"speaker":"Ada","text":"Hello"}]')
+    assert only(tmp_path).transcript.name == "Film.json"
