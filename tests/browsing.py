@@ -23,9 +23,9 @@ def chromium():
 
 
 @contextmanager
-def tab(browser, address, width=1400):
+def tab(browser, address, width=1400, height=900):
     """Fails on a script error, an alert, or a request for anything but the page's own address."""
-    page = browser.new_page(viewport={"width": width, "height": 900})
+    page = browser.new_page(viewport={"width": width, "height": height})
     faults = []
     page.on("pageerror", faults.append)
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

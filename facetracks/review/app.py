@@ -14,10 +14,12 @@ from facetracks.output.result_files import write_report
 from facetracks.review.check import Check
 from facetracks.review.editions import Stale, TrackRef
 from facetracks.review.media import CLIP_SECONDS, Clips, playable_type, video_file
+from facetracks.review.people import introduction
 from facetracks.review.session import Outcome, Session
 from facetracks.review.state import BOX_SECONDS, boxes, lines_during, page_state
 from facetracks.review.writer import Writer
 from facetracks.store.stages import Store
+from facetracks.store.typed_names import spelled
 
 MAX_REQUEST_BYTES = 5_000_000  # About 100,000 tracks in one action.
 _VIEWS = 8
@@ -34,7 +36,7 @@ def create_app(session: Session, writer: Writer, clips: Clips) -> Flask:
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
     _add_pages(app, session, writer)
     _add_actions(app, session, writer)
-    _add_check(app, session)
+    _add_check(app, session, writer)
     _add_pictures(app, session, clips)
     return app
 
@@ -82,19 +84,33 @@ def _add_pages(app: Flask, session: Session, writer: Writer) -> None:
                 "lines": lines_during(show, track),
             }
 
+    @app.get("/api/person/<int:cluster>")
+    def person(cluster: int) -> dict[str, Any]:
+        with session.lock:
+            return introduction(session.show(request.args["show"]), cluster) | {"version": session.version}
+
+    @app.get("/api/spelling")
+    def spelling() -> dict[str, Any]:
+        """What a typed name would be saved as."""
+        with session.lock:
+            show = session.show(request.args["show"])
+            name = spelled(show, request.args["name"], request.args.get("replacing", ""))
+            return {"name": name, "version": session.version}
+
 
 def _add_actions(app: Flask, session: Session, writer: Writer) -> None:
     def answer(outcome: Outcome) -> dict[str, Any]:
         writer.soon()
         return asdict(outcome) | {"state": page_state(session, _field("show", str))}
 
-    @app.post("/api/<any(name, name_line, not_face, split, merge, undo):verb>")
+    @app.post("/api/<any(name, name_line, not_face, split, merge, undo, redo):verb>")
     def act(verb: str) -> dict[str, Any]:
         show = _field("show", str)
         with session.lock:  # The changes and the state must count rows alike.
             match verb:
                 case "name":
-                    return answer(session.name(show, _tracks(), _field("name", str)))
+                    keep_answers = request.get_json().get("keep_answers") is True
+                    return answer(session.name(show, _tracks(), _field("name", str), keep_answers=keep_answers))
                 case "name_line":
                     start, end = (_field(key, int, float) for key in ("start", "end"))
                     return answer(session.name_line(show, _field("edition", str), start, end, _field("name", str)))
@@ -104,16 +120,18 @@ def _add_actions(app: Flask, session: Session, writer: Writer) -> None:
                     return answer(session.split(show, _tracks()[0], _field("time", int, float)))
                 case "merge":
                     return answer(session.merge(show, _field("old_name", str), _field("name", str)))
-                case _:
+                case "undo":
                     return answer(session.undo(show, _field("action", int)))
+                case _:
+                    return answer(session.redo(show, _field("action", int)))
 
 
-def _add_check(app: Flask, session: Session) -> None:
+def _add_check(app: Flask, session: Session, writer: Writer) -> None:
     check = Check(session)
 
     def tally(show: str) -> dict[str, Any]:
         with session.lock:
-            return asdict(check.tally(session.show(show))) | {"version": session.version}
+            return asdict(check.tally(show)) | {"version": session.version}
 
     @app.get("/api/check")
     def progress() -> dict[str, Any]:
@@ -122,11 +140,13 @@ def _add_check(app: Flask, session: Session) -> None:
     @app.post("/api/check")
     def answer() -> dict[str, Any]:
         check.answer(_field("show", str), _tracks()[0], _field("name", str, type(None)))
+        writer.copy_checks(session.result())
         return tally(_field("show", str))
 
     @app.post("/api/check/undo")
     def take_back() -> dict[str, Any]:
         check.undo(_field("action", int))
+        writer.copy_checks(session.result())
         return tally(_field("show", str))
 
 

@@ -13,6 +13,7 @@ from facetracks.core.errors import FacetracksError, describe_bug, log
 from facetracks.execution.naming import load
 from facetracks.execution.worker import Worker
 from facetracks.output.result_files import write_results
+from facetracks.review.truth_copies import write_truth_copies
 from facetracks.store.results import Result
 
 
@@ -26,7 +27,11 @@ class Writer:
     def catch_up(self, result: Result) -> None:
         """An earlier server may have been killed before it wrote."""
         with self._noting_errors():
-            write_results(result)
+            _write_files(result)
+
+    def copy_checks(self, result: Result) -> None:
+        with self._noting_errors():
+            write_truth_copies(result)
 
     def soon(self) -> None:
         with self._scheduling:
@@ -65,4 +70,9 @@ class Writer:
 
 
 def _write(out: Path) -> None:
-    write_results(load(out))
+    _write_files(load(out))
+
+
+def _write_files(result: Result) -> None:
+    write_results(result)
+    write_truth_copies(result)

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from facetracks.review.session import Session
+from tests.browsing import chromium
 
 
 @pytest.fixture
@@ -13,3 +14,9 @@ def out(demo_run, tmp_path):
 @pytest.fixture
 def session(out):
     return Session(out)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running

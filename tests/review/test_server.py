@@ -59,7 +59,7 @@ def test_other_hosts_and_origins_can_neither_read_nor_write(client, session, edi
 
 
 def test_every_route_needs_the_secret(app, client, session, edition):
-    values = {"edition": edition, "index": 0, "number": 0, "filename": "common.css", "verb": "name"}
+    values = {"edition": edition, "index": 0, "number": 0, "cluster": 1, "filename": "common.css", "verb": "name"}
     urls = app.url_map.bind("localhost")
     without, wrong = app.test_client(), app.test_client()
     wrong.set_cookie("facetracks-None", "é")

@@ -1,117 +1,148 @@
-// What the user can do. The page says "Saved" only after the server has.
-"use strict";
+// The corrections that the user can make. Each is about the faces that are shown at the moment when it is made.
+import { $ } from "./dom.js";
+import { afterDrawing, page, tell } from "./page.js";
+import { awaitedTrack, current, expected, settled, steps, tracksOfPerson } from "./pending.js";
+import { frameClock, player } from "./player.js";
+import { adopt, enqueue, reference } from "./saves.js";
+import { choose, moveOn, openCharacter, openPerson, openPersonAfter, returnTo } from "./selection.js";
+import { ask } from "./server.js";
+import { NOT_A_FACE } from "./show.js";
 
-const reference = (track) => [track.episode.edition, track.index];
+let unsavedNumber = 0; // Steps are numbered below zero until the server has numbered them.
+const personOfStep = new Map();
 
-/** One request at a time, so that a key pressed too early cannot hit a face that has not been shown yet. */
-async function saving(work) {
-  if (page.busy) return;
-  page.busy = true;
-  document.body.classList.add("busy");
-  tell("Saving…");
-  try {
-    await work();
-  } catch (error) {
-    if (error.status === 409) await loadState().catch(() => {});
-    tell(error.message, true);
-  } finally {
-    page.busy = false;
-    document.body.classList.remove("busy");
-  }
+export const these = (tracks) => (tracks.length === 1 ? "this face" : `these ${tracks.length} faces`);
+
+/** Answers that wait behind a split, and are about its first part, mean that part as it is afterwards. */
+function passOn(track) {
+  const { key } = settled(track), waiting = page.saves.flatMap(({ tracks }) => tracks.map(settled));
+  for (const one of waiting.filter((other) => other.key === key && other !== page.show.byKey.get(key))) one.became = page.show.byKey.get(key);
 }
 
-function act(verb, details, { moveOn = false, view } = {}) {
-  return saving(async () => {
-    const undone = page.show.history.find(([action]) => action === details.action);
-    const { state, changes } = await ask(`/api/${verb}`, { show: page.show.name, ...details });
-    if (view) page.view = view(state);
-    takeState(state, { moveOn });
-    drawChanges(changes);
-    const others = changes.length ? `${counted(changes.length, "track")} changed with it.` : "Nothing else changed.";
-    tell(`${undone ? `Undone: ${undone[1]}` : `Saved: ${state.history[0]?.[1]}`}. ${others}`);
+function save(verb, step, details, { text = step.text, tracks = step.tracks, gives, awaited } = {}) {
+  const show = page.show.name;
+  enqueue({
+    verb, step, text, tracks, gives, awaited,
+    send: () => ask(`/api/${verb}`, { show, ...details() }),
+    take({ action, rows, changes, state }) {
+      adopt(state);
+      step.number = action;
+      personOfStep.set(action, step.person);
+      if (awaited) {
+        awaited.became = page.show.byRow.get(rows.at(-1));
+        passOn(tracks[0]);
+      }
+      const changed = changes.map(({ row, old_name: oldName }) => ({ track: page.show.byRow.get(row), oldName }));
+      page.changes = [...changed, ...page.changes ?? []];
+      const done = { undo: "Undone", redo: "Redone" }[verb] ?? "Saved";
+      tell(`${done}: ${page.show.history.find(({ number }) => number === action)?.text ?? text}.`);
+    },
   });
 }
 
-const nameTracks = (tracks, name) => tracks.length && act("name", { tracks: tracks.map(reference), name }, { moveOn: true });
-const markNotFace = () => page.chosen.length && act("not_face", { tracks: page.chosen.map(reference) }, { moveOn: true });
-const undo = (action) => action !== undefined && act("undo", { action });
+const newStep = (kind, text, tracks, more) => ({ number: --unsavedNumber, kind, text, tracks, ...more });
 
-function confirmNames() {
-  const names = new Set(page.chosen.map(({ name }) => name));
-  if (names.size === 1) nameTracks(page.chosen, ...names);
+/** A name as it is when its save is sent: a rename that is ahead in the queue may change it. */
+function followed(name) {
+  const person = page.show.everybody.includes(name) && page.show.personOf(name);
+  return () => (person ? page.show.nameOf(person) : name);
 }
 
-function splitTrack() {
-  if (page.chosen.length === 1) act("split", { tracks: page.chosen.map(reference), time: player.time });
+function saveName(tracks, name, person) {
+  const count = counted(tracks.length, "track"), nameNow = followed(name);
+  const step = newStep("name", name === UNKNOWN ? `Put ${count} outside the cast` : `Name ${count} ${name}`, tracks, { person });
+  save("name", step, () => ({ tracks: tracks.map(reference), name: nameNow(), keep_answers: Boolean(person) }), { gives: name });
 }
 
-function mergeCharacter(oldName, name) {
-  const spelling = ({ cast }) => cast.find((known) => known.toLowerCase() === name.trim().toLowerCase());
-  act("merge", { old_name: oldName, name }, { view: (state) => ({ kind: "character", value: spelling(state) }) });
+export function nameChosen(name) {
+  if (!page.chosen.length) return tell("Choose a face first.", true);
+  saveName(page.chosen, name);
+  moveOn();
 }
+
+export function namePerson(number, name) {
+  if (!tracksOfPerson(number).length) return;
+  saveName(tracksOfPerson(number), name, number);
+  openPersonAfter(number);
+}
+
+/** The numbered person that keys act on, while none of their faces is chosen. */
+export const wholePerson = () => page.view.kind === "person" && !page.chosen.length && page.view.value;
+
+/** What Enter does to the chosen faces: `{ text, act }`, or nothing if they suggest different things. */
+export function proposal() {
+  const tracks = page.chosen.map(expected), [first] = tracks;
+  const suggested = (track) => (track.source === "doubt" && track.guess) || track.name;
+  if (!first || first.name === NOT_A_FACE || tracks.some((track) => suggested(track) !== suggested(first))) return null;
+  const name = suggested(first), act = () => nameChosen(name);
+  if (name !== UNKNOWN) return { text: tracks.every((track) => track.name === name) ? `Confirm ${name}` : `Name ${these(tracks)} ${name}`, act };
+  if (tracks.every(({ cluster }) => !cluster)) return { text: "Confirm: not in the cast", act };
+  return tracks.every(({ cluster }) => cluster === first.cluster) ? { text: `Name ${label(first)}…`, act: startNamingPerson } : null;
+}
+
+export function markNotFace() {
+  const tracks = page.chosen, step = newStep("not_face", `Mark ${counted(tracks.length, "track")} as not a face`, tracks);
+  save("not_face", step, () => ({ tracks: tracks.map(reference) }), { gives: NOT_A_FACE });
+  moveOn();
+}
+
+function listAfter(track, awaited) {
+  if (page.listed.includes(track)) page.listed = page.listed.toSpliced(page.listed.indexOf(track) + 1, 0, awaited);
+}
+
+/** The second part is chosen, since the video shows it. */
+export function splitChosen() {
+  const [track] = page.chosen, { time } = player;
+  if (!player.isWithin(track)) return tell("Move the video to the first frame of the second person, inside this track.", true);
+  const awaited = awaitedTrack(track, time, track.end);
+  const step = newStep("split", `Split a track at ${frameClock(time)}`, [track, awaited], { time });
+  save("split", step, () => ({ tracks: [reference(track)], time }), { awaited });
+  listAfter(track, awaited);
+  returnTo(step, [track, awaited]);
+  choose([awaited], { byUser: false });
+}
+
+export function nameLine({ episode, start, end }, name) {
+  const { edition } = page.show.episodes[episode], nameNow = followed(name);
+  save("name_line", newStep("speaker", `Give a line to ${name}`, []), () => ({ edition, start, end, name: nameNow() }));
+}
+
+export function mergeCharacter(oldName, name, text) {
+  save("merge", newStep("merge", text, []), () => ({ old_name: oldName, name }));
+}
+
+/** Undoes or redoes a step, and goes back to its faces. */
+function revisit(verb, step) {
+  if (!step) return tell(`There is nothing to ${verb}.`);
+  step.person ??= personOfStep.get(step.number);
+  const tracks = step.tracks.map(current).filter(Boolean), [first] = tracks;
+  const awaited = step.kind === "split" && first && awaitedTrack(first, verb === "undo" ? first.start : step.time, tracks.at(-1).end);
+  const details = () => {
+    if (step.number < 0) throw new Error("That step was not saved.");
+    return { action: step.number };
+  };
+  save(verb, step, details, { text: `${verb === "undo" ? "Undo" : "Redo"} “${step.text}”`, tracks: awaited ? [...tracks, awaited] : tracks, awaited });
+  if (page.view.kind === "history") return choose(awaited ? [awaited] : tracks, { byUser: false });
+  if (step.person) {
+    openPerson(step.person);
+    page.listed = tracks;
+  } else if (awaited) {
+    listAfter(first, awaited);
+    returnTo(step, [awaited]);
+  } else if (first) returnTo(step, tracks);
+}
+
+export const undo = (step = steps().done[0]) => revisit("undo", step);
+
+export const redo = (step = steps().undone[0]) => revisit("redo", step);
 
 /** These two open the whole group first, so that the user sees what the name will cover. */
-function nameCluster() {
-  const [track] = page.chosen;
-  if (page.view.kind !== "cluster" && track?.cluster) openView({ kind: "cluster", value: track.cluster });
-  $("name-all")?.focus();
+export function startNamingPerson() {
+  openPerson(wholePerson() || page.chosen[0].cluster);
+  afterDrawing(() => $("name-all")?.focus());
 }
 
-function startMerge() {
-  const [track] = page.chosen;
-  if (page.view.kind !== "character" && track && track.name !== UNKNOWN) openView({ kind: "character", value: track.name });
-  $("merge")?.focus();
-}
-
-function move(steps, extend) {
-  const place = page.listed.indexOf(page.chosen.at(-1));
-  const target = place < 0 ? 0 : Math.min(Math.max(place + steps, 0), page.listed.length - 1), track = page.listed[target];
-  if (!track) return;
-  if (target >= page.limit) showMore();
-  choose(extend ? between(page.chosen[0], track) : [track]);
-  document.querySelector(`.grid [data-row="${track.row}"]`).focus();
-}
-
-function between(first, last) {
-  const [from, to] = [first, last].map((track) => page.listed.indexOf(track));
-  if (from < 0) return [last];
-  return from <= to ? page.listed.slice(from, to + 1) : page.listed.slice(to, from + 1).reverse();
-}
-
-function clickCard(track, event) {
-  if (event.shiftKey) return choose(between(page.chosen[0], track));
-  if (event.ctrlKey || event.metaKey) {
-    return choose(page.chosen.includes(track) ? page.chosen.filter((other) => other !== track) : [...page.chosen, track]);
-  }
-  choose([track]);
-  if (!isWide()) scrollTo({ top: 0, behavior: "smooth" });
-}
-
-function correctingKeys(event) {
-  const grid = document.querySelector(".grid"), columns = grid ? getComputedStyle(grid).gridTemplateColumns.split(" ").length : 1;
-  const steps = { arrowleft: -1, arrowright: 1, arrowup: -columns, arrowdown: columns };
-  return {
-    ...Object.fromEntries(Object.entries(steps).map(([name, count]) => [name, () => move(count, event.shiftKey)])),
-    ...Object.fromEntries(offeredNames().map((name, place) => [place + 1, () => nameTracks(page.chosen, name)])),
-    enter: confirmNames, r: () => $("rename")?.focus(), u: () => nameTracks(page.chosen, UNKNOWN),
-    x: markNotFace, s: splitTrack, a: nameCluster, m: startMerge,
-  };
-}
-
-function pressKey(event) {
-  const { target } = event, pressed = event.key?.toLowerCase();
-  if (target.matches("input.field, select")) return pressed === "escape" && target.blur();
-  if (!page.show || $("keys").open || event.altKey || ((event.ctrlKey || event.metaKey) && pressed !== "z")) return;
-  // Whoever tabbed to a button means that button.
-  const tabbedTo = page.tabbing && target.matches("button, a, summary") && target.getAttribute("aria-pressed") !== "true";
-  if (pressed === "tab") page.tabbing = true;
-  if ((tabbedTo && (pressed === "enter" || pressed === " ")) || (target.type === "range" && page.tabbing)) return;
-  const action = {
-    ...(page.view.kind === "check" ? checkingKeys() : correctingKeys(event)),
-    z: () => $("undo").click(), " ": () => player.toggle(), ",": () => player.step(-1), ".": () => player.step(1),
-    "?": () => $("keys").showModal(),
-  }[pressed];
-  if (!action) return;
-  event.preventDefault();
-  if (!event.repeat || /^arrow|[,.]/.test(pressed)) action();
+export function startMerging() {
+  if (page.view.kind !== "character") openCharacter(page.chosen[0].name);
+  afterDrawing(() => $("merge").focus());
 }

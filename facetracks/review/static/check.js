@@ -1,66 +1,75 @@
-// Check mode. Nothing here may hint at the result's name: no label, no colour, and the names in alphabetical order.
-"use strict";
+// Check accuracy. An answer takes two steps, picking and saving, so that no stray click or key gives one.
+import { page, redraw, tell } from "./page.js";
+import { saveAbout } from "./pending.js";
+import { enqueue, inTurn, loadState, reference } from "./saves.js";
+import { ask, inShow } from "./server.js";
 
-const ENOUGH_ANSWERS = 10; // With fewer, the figure would only tell whether the last answer agreed.
+let picked = null, askedFor = null;
 
-const checkChoices = () => [...offeredNames()].sort((a, b) => a.localeCompare(b));
-
-async function loadCheck() {
-  await takeTally(await ask(`/api/check?${new URLSearchParams({ show: page.show.name })}`));
+/** With its rows as tracks, which needs the state that it was made from. */
+async function resolved(tally) {
+  if (tally.version !== page.show.version) await loadState();
+  if (tally.version !== page.show.version) return resolved(await ask(inShow("/api/check")));
+  return { ...tally, upcoming: tally.upcoming.map((row) => page.show.byRow.get(row)) };
 }
 
-async function takeTally(tally) {
-  if (tally.version !== page.show.version) return loadState();
-  if (page.view.kind !== "check") return;
-  page.tally = tally;
-  const track = page.show.tracks.get(tally.next_row);
-  page.chosen = track ? [track] : [];
-  $("undo").disabled = tally.last_action === null;
-  player.repaint();
-  if (track) player.seek(track.episode, (track.start + track.end) / 2, { stopAt: track.end });
-  fill($("inspector"), track && el("p.soft", {}, `${whereabouts(track)} · ${(track.end - track.start).toFixed(1)} s`));
-  fill($("view"), el("h2", {}, track ? "Who is in the box?" : "Every track has been checked"),
-    el("p.lead", {}, "Tracks are drawn at random, and their names are hidden. Your answers measure the result and do not change it."),
-    track && [viewStrip(track), checkButtons(), nameForm("rename", "Another name…", ["Answer ", key("R")], answerCheck)],
-    scoreCard(tally));
+/** For drawing: asks for the tally on each opening of the view, and whenever the result has changed. */
+export function followTally() {
+  const { view, show: { version } } = page;
+  if (askedFor?.view === view && askedFor.version === version) return;
+  if (askedFor?.view !== view) picked = page.tally = null;
+  askedFor = { view, version };
+  inTurn(async () => {
+    page.tally = await resolved(await ask(inShow("/api/check")));
+    redraw();
+  }).catch((error) => tell(error.message, true));
 }
 
-function checkButtons() {
-  const button = (text, shortcut, name) => el("button.button", { onclick: () => answerCheck(name) }, text, " ", key(shortcut));
-  return [el("div.row", {}, checkChoices().map((name, place) => button(name, String(place + 1), name))),
-    el("div.row", {}, button("Somebody else", "U", UNKNOWN), button("Cannot tell, or not a face", "X", null)), el("div.row")];
+export const isTakingBack = () => page.saves.some(({ verb }) => verb === "check/undo");
+
+export const askedTrack = () => (isTakingBack() ? undefined : page.tally?.upcoming.find((track) => !saveAbout(track)));
+
+/** `{ name }` once one is picked for the track that is asked about. The name null leaves the track out. */
+export const pickedAnswer = () => (picked && picked.key === askedTrack()?.key ? picked : null);
+
+export function pick(name) {
+  picked = askedTrack() && { key: askedTrack().key, name };
+  redraw();
 }
 
-function scoreCard({ right, answered, left_out: leftOut, corrected, interval: [low, high], files }) {
-  const counts = `${counted(answered, "track")} answered, ${leftOut} left out.`, points = (share) => `${(100 * share).toFixed(1)}%`;
-  const enough = answered >= ENOUGH_ANSWERS || (answered && page.tally.next_row === null);
-  return el("div.score", {},
-    enough ? [
-      el("p", {}, el("strong", {}, points(right / answered)), "of tracks have the right name"),
-      el("div.interval", {}, el("i", { style: { left: points(low), width: points(high - low) } })),
-      el("p", {}, `95% interval (Wilson): ${points(low)} to ${points(high)}. ${counts}`),
-      corrected && el("p.warn.small", {}, `${corrected} of them had been corrected, so this is the accuracy after your corrections.`),
-    ] : el("p", {}, `${counts} Accuracy is shown from ${ENOUGH_ANSWERS} answers on.`),
-    files.length && el("p.soft.small", {}, "Saved for ", el("code", {}, "facetracks evaluate"), ` as ${files[0]}`,
-      files.length > 1 && ` and ${files.length - 1} more`));
+export function unpick() {
+  picked = null;
+  redraw();
 }
 
-function sendCheck(path, details, done) {
-  return saving(async () => {
-    await takeTally(await ask(path, { show: page.show.name, ...details }));
-    tell(done);
+export const answerText = (name) => (name === null ? "cannot tell" : name === UNKNOWN ? "not in the cast" : name);
+
+function save(verb, text, tracks, details, done) {
+  const show = page.show.name;
+  enqueue({
+    verb, text, tracks,
+    send: async () => resolved(await ask(`/api/${verb}`, { show, ...details() })),
+    take(tally) {
+      page.tally = tally;
+      tell(done);
+    },
   });
+  unpick();
 }
 
-function answerCheck(name) {
-  if (page.chosen.length) sendCheck("/api/check", { tracks: page.chosen.map(reference), name }, "Answer saved.");
+export function saveAnswer() {
+  if (!pickedAnswer()) return tell("Pick an answer first.");
+  const { name } = picked, track = askedTrack(), said = answerText(name);
+  save("check", `Answer the check: ${said}`, [track], () => ({ tracks: [reference(track)], name }), `Answer saved: ${said}.`);
 }
 
-const undoCheck = () => sendCheck("/api/check/undo", { action: page.tally.last_action }, "Answer taken back.");
+export const canTakeBack = () => Boolean(page.tally?.last_action) || page.saves.some(({ verb }) => verb === "check");
 
-function checkingKeys() {
-  return {
-    ...Object.fromEntries(checkChoices().map((name, place) => [place + 1, () => answerCheck(name)])),
-    u: () => answerCheck(UNKNOWN), x: () => answerCheck(null), r: () => $("rename")?.focus(),
+export function takeBack() {
+  if (!canTakeBack()) return tell("There is no answer to take back.");
+  const details = () => {
+    if (!page.tally.last_action) throw new Error("No answer is left.");
+    return { action: page.tally.last_action };
   };
+  save("check/undo", "Take back the last answer of the check", [], details, "Answer taken back.");
 }

@@ -1,48 +1,45 @@
 // The video with its boxes. It speaks the episode's time, whether the file plays whole or in clips.
-"use strict";
+import { $, patch } from "./dom.js";
+import { ask } from "./server.js";
 
-const $ = (id) => document.getElementById(id);
-
-/** The server's JSON. Throws an Error with words for the user, and the HTTP status if there is one. */
-async function ask(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, body && post).catch(() => {
-    throw new Error("The server does not answer, so nothing more can be saved. Start facetracks review again.");
-  });
-  const content = await response.json();
-  if (!response.ok) throw Object.assign(new Error(content.error), { status: response.status });
-  return content;
+/** With hundredths, so that each frame has a time of its own. */
+export function frameClock(seconds) {
+  const hundredths = Math.round(100 * seconds);
+  return `${clock(hundredths / 100)}.${String(hundredths % 100).padStart(2, "0")}`;
 }
 
 class Player {
-  /** `boxOf(episode, index)` gives a box's element, or nothing for a track that is not to be shown. */
-  constructor(boxOf) {
-    Object.assign(this, { boxOf, video: document.querySelector("video"), stretches: new Map(), nodes: new Map() });
+  constructor() {
+    Object.assign(this, { video: document.querySelector("video"), stretches: new Map(), nodes: new Map() });
     Object.assign(this, { offset: 0, wanted: null, stopAt: null, turn: 0 });
     $("play").onclick = () => this.toggle();
     $("frame-back").onclick = () => this.step(-1);
     $("frame-on").onclick = () => this.step(1);
     $("scrubber").oninput = (event) => this.episode && this.seek(this.episode, Number(event.target.value));
-    this.video.onplay = this.video.onpause = this.video.onemptied = () => fill($("play"), this.video.paused ? "Play" : "Pause");
+    $("scrubber").onpointerup = (event) => event.target.blur(); // The arrows go on choosing faces.
+    this.video.onplay = this.video.onpause = this.video.onemptied = this.video.onseeked = () => this.redraw();
     this.video.onloadedmetadata = () => this.arrive();
     this.video.onended = () => this.playNextClip();
     this.video.onerror = () => this.fail();
-    const tick = () => { this.draw(); requestAnimationFrame(tick); };
-    tick();
   }
 
   get time() {
     return this.wanted ?? this.offset + this.video.currentTime;
   }
 
+  isWithin({ episode, start, end }) {
+    return this.episode?.name === episode.name && start <= this.time && this.time < end;
+  }
+
   async seek(episode, time, { play = false, stopAt = null } = {}) {
     const turn = ++this.turn;
     Object.assign(this, { wanted: time, playOnArrival: play, stopAt });
+    this.redraw();
     if (episode.edition !== this.episode?.edition) {
       Object.assign(this, { episode, media: null, opening: ask(`/api/media/${episode.edition}`) });
       this.video.pause();
       this.stretches.clear();
-      this.repaint();
+      this.paint(this.boxOf);
       $("picture").style.setProperty("--aspect", episode.aspect);
       $("scrubber").max = episode.duration;
     }
@@ -69,6 +66,7 @@ class Player {
     this.note("");
     this.video.currentTime = this.wanted - this.offset;
     this.wanted = null;
+    this.redraw();
     if (this.playOnArrival) this.play();
     else this.video.pause();
   }
@@ -112,7 +110,7 @@ class Player {
     if (!this.episode) return;
     const { times, at } = this.frame() ?? {};
     const time = times?.[at + frames] ?? this.time + frames / this.episode.fps;
-    this.seek(this.episode, Math.min(Math.max(time, 0) + 0.003, this.episode.duration));
+    this.seek(this.episode, Math.min(Math.max(time, 0) + 0.003, this.episode.duration), { stopAt: this.stopAt });
   }
 
   /** The frame shown, once its stretch of boxes has come. */
@@ -121,20 +119,31 @@ class Player {
     const time = this.time, number = Math.floor(time / this.media.boxSeconds), { edition } = this.episode;
     for (const wanted of [number, number + 1].filter((n) => !this.stretches.has(n))) {
       this.stretches.set(wanted, null);
-      ask(`/api/boxes/${edition}/${wanted}`).then(
-        (stretch) => edition === this.episode.edition && this.stretches.set(wanted, stretch), () => {});
+      ask(`/api/boxes/${edition}/${wanted}`).then((stretch) => {
+        if (edition === this.episode.edition) this.stretches.set(wanted, stretch);
+        this.redraw();
+      }, () => {});
     }
     const stretch = this.stretches.get(number);
     return stretch && { ...stretch, at: stretch.times.findLastIndex((start) => start <= time + 0.001) };
   }
 
-  repaint() {
+  /** `boxOf(episode, index)` gives a box's element, or nothing for a track that is not to be shown. */
+  paint(boxOf) {
+    this.boxOf = boxOf;
     this.nodes.clear();
     fill($("boxes"));
+    this.redraw();
+  }
+
+  redraw() {
+    cancelAnimationFrame(this.drawing);
+    this.drawing = requestAnimationFrame(() => this.draw());
   }
 
   draw() {
     if (!this.episode) return;
+    if (!this.video.paused) this.redraw();
     if (!this.video.paused && this.wanted === null && this.stopAt !== null && this.time >= this.stopAt - 1 / this.episode.fps) {
       this.seek(this.episode, this.stopAt - 0.5 / this.episode.fps);
     }
@@ -151,6 +160,9 @@ class Player {
       if (!node.parentNode) $("boxes").append(node);
     }
     $("scrubber").value = this.time;
-    if ($("time").textContent !== clock(this.time)) fill($("time"), clock(this.time));
+    patch($("time"), frameClock(this.time));
+    patch($("play"), this.video.paused ? "Play" : "Pause");
   }
 }
+
+export const player = new Player();

@@ -1,0 +1,67 @@
+// A show as state.py sends it, with what the views look up in it.
+
+export const NOT_A_FACE = "Not a face";
+
+const portraitOf = (track) => !track.isAwaited && `/face/${track.episode.edition}/${track.index}`;
+
+export class ReviewedShow extends Show {
+  constructor(state, earlier) {
+    const shown = new Map(state.shown), colours = earlier?.colours ?? new Map();
+    for (const [person, name] of shown) {
+      const colour = colours.get(earlier?.shown.get(person));
+      if (colour && !colours.has(name)) colours.set(name, colour);
+    }
+    super({ ...state, shown }, portraitOf, colours);
+
+    this.notFaces = state.notFaces.map((track) => ({
+      ...track, episode: this.episodes[track.episode], id: String(track.index), ...answered(NOT_A_FACE), isRemoved: true }));
+    const all = [...this.tracks.values(), ...this.notFaces];
+    // Rows are counted anew after a split; a key names the same face in every state.
+    for (const track of all) track.key = JSON.stringify([track.episode.name, track.index, track.start]);
+    this.byKey = new Map(all.map((track) => [track.key, track]));
+    this.byRow = new Map(all.map((track) => [track.row, track]));
+    this.groups = Map.groupBy(this.tracks.values(), (track) => track.cluster || track.name);
+    this.cast = this.people.filter((name) => this.groups.has(name));
+    this.questionAbout = new Map(state.questions.map((question, place) => [question.row, { ...question, place }]));
+    this.history = state.history.map((step) => ({ ...step, tracks: step.rows.map((row) => this.byRow.get(row)) }));
+    this.seconds = new Map([...this.groups].map(([group, tracks]) => [group, tracks.reduce((sum, { start, end }) => sum + end - start, 0)]));
+    this.numbered = [...this.groups.keys()].filter((group) => typeof group === "number")
+      .sort((a, b) => this.seconds.get(b) - this.seconds.get(a));
+  }
+
+  colour(name) {
+    return super.colour(name === NOT_A_FACE ? UNKNOWN : name);
+  }
+
+  /** Of a name, or of a numbered person. */
+  tracksOf(group) {
+    return this.groups.get(group) ?? [];
+  }
+
+  get isMostlyUnnamed() {
+    const total = (groups) => groups.reduce((sum, group) => sum + this.seconds.get(group), 0);
+    return total(this.numbered) > total(this.cast);
+  }
+
+  /** A person is known by their first name, which no rename changes. */
+  personOf(name) {
+    return this.shown.get(name) === name ? name : [...this.shown].find(([, shown]) => shown === name)?.[0] ?? name;
+  }
+
+  nameOf(person) {
+    return this.shown.get(person) ?? person;
+  }
+
+  /** By key, from "1". Merged people keep a key each. */
+  get keyedNames() {
+    const entries = this.keyOwners.map((person, place) => [String(place + 1), this.nameOf(person)]);
+    return new Map(entries.filter(([, name]) => this.everybody.includes(name)));
+  }
+
+  keysOf(name) {
+    return [...this.keyedNames].filter(([, owner]) => owner === name).map(([key]) => key);
+  }
+}
+
+/** A track's fields once the user has given it that name. */
+export const answered = (name) => ({ name, source: "correction", confidence: 1, cluster: 0 });
