@@ -112,6 +112,15 @@ def test_the_paragraph_to_cite_names_only_what_ran(demo_run):
     assert "For 1 episode, the networks computed in int8 and f32." in mixed
 
 
+def test_a_warning_names_its_file_but_not_the_folder(demo_run):
+    result = facetracks.load(demo_run)
+    (show,), (episode,) = result.shows, result.episodes
+    path = episode.episode.subtitles
+    warned = replace(episode, record=replace(episode.record, warnings=(f"{path}: is odd",)))
+    page = report_page.report_html(replace(result, shows=[replace(show, episodes=[warned])]))
+    assert f"<li>{path.name}: is odd" in page and str(path.parent) not in page
+
+
 def test_awkward_names_stay_text_on_a_narrow_screen(browser, out):
     session = Session(out)
     (show,), (episode,) = session.result().shows, session.result().episodes

@@ -66,6 +66,8 @@ class Sections:
         }
         self.questions: list[Question] = questions(show)[:_QUESTIONS]
         self.notes = [*show.notes, *unused_attributes(show)]
+        self.warnings = [_without_folders(text, one) for one in show.episodes for text in one.record.warnings]
+        self.guesses_scenes = any("picture" in tally.scenes.sources for tally in self.presence.tallies.values())
 
     @staticmethod
     def speech_notes(part: Presence) -> list[str]:
@@ -124,6 +126,13 @@ class Sections:
         ranked = candidates[np.argsort(-clarity, kind="stable")]
         firsts = ranked[np.sort(np.unique(self.show.people.appearance[ranked], return_index=True)[1])]
         return list(dict.fromkeys([*firsts.tolist(), *ranked.tolist()]))[:_FACES_IN_ROW]
+
+
+def _without_folders(text: str, episode: EpisodeResult) -> str:
+    """The report gets passed on, and should not tell where its maker keeps their files."""
+    for path in episode.episode.files:
+        text = text.replace(str(path), path.name)
+    return text
 
 
 def _portraits(episode: EpisodeResult) -> list[tuple[int, bytes]]:
