@@ -104,6 +104,11 @@ class Links(_Table):
         return self.where(self.log_odds < 0)
 
     @property
+    def splits(self) -> np.ndarray:
+        """The pairs of parts that the user cut apart."""
+        return self.pairs[self.source == Source.SPLIT]
+
+    @property
     def must(self) -> "Links":
         return self.where(self.log_odds > 0)
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,7 +19,7 @@ from facetracks.evidence.table import Evidence, HeardLines
 from facetracks.execution.answers import Answers, find_answers
 from facetracks.execution.dialogue import called_names
 from facetracks.execution.given_links import with_given_links
-from facetracks.naming.outcome import CalledName, Naming, People
+from facetracks.naming.outcome import CalledName, Naming, People, Probabilities
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction, Corrections
 from facetracks.store.ownership import by_show, notes_on_unapplied
@@ -63,55 +64,14 @@ def _name_show(
     progress: Listener,
     given: KeyedEvidence | None,
 ) -> tuple[ShowResult, str]:
-    records, settings = [one for one in run.episodes if one.episode.show == name], run.settings.naming
-    record = run.shows[name]
+    records, record = [one for one in run.episodes if one.episode.show == name], run.shows[name]
     splits = [tuple(one for one in corrections if one.kind == "split" and one.concerns(part)) for part in records]
-    evidence, evidence_key = given or with_given_links(
-        *_evidence(store, records, splits, record.example_keys), records, record.links
-    )
-
-    def find() -> People:
-        from facetracks.naming.people import find_people
-        from facetracks.naming.voices import find_voices
-
-        progress(Progress(name, "naming"))
-        with threadpool_limits(1):  # Quickest for matrices this small, and sums come out the same on any machine.
-            people = find_people(evidence, settings)
-            return replace(people, voices=find_voices(evidence, people))
-
-    people = store.remember(stage_key("people", evidence_key, settings), People, find)
-    lines = list(zip(evidence.lines.episode.tolist(), evidence.lines.number.tolist(), strict=True))
-    no_answers = Answers({}, [0] * len(records))
-
-    def named(answers: Answers, called: list[CalledName]) -> tuple[Naming, str]:
-        said = {row: answers.speaker[line] for row, line in enumerate(lines) if line in answers.speaker}
-        given = answers.person, answers.not_faces
-        unanswered = named(no_answers, called)[0].of_prototype if said or any(given) else None
-
-        def fit() -> Naming:
-            from facetracks.naming.name_tracks import name_tracks
-
-            progress(Progress(name, "naming"))
-            with threadpool_limits(1):
-                naming = name_tracks(
-                    evidence, settings, *given, line_answers=said, called=called, people=people, unanswered=unanswered
-                )
-            progress(Progress(name, "naming", finished=True))
-            return naming
-
-        key = stage_key("naming", evidence_key, settings, *given, said, called)
-        return store.remember(key, Naming, fit).shown_as(answers.shown), key
-
-    def find_called() -> list[CalledName]:
-        episodes = _episodes(store, records, splits, evidence, named(no_answers, [])[0], no_answers)
-        cast_list = CastList(record.cast_list, frozenset(record.ignored))
-        return called_names([episode.speech for episode in episodes], cast_list, evidence.names.tolist())
-
-    called_key = stage_key("called", evidence_key, settings, record.cast_list, record.ignored)
-    called = store.remember_json(called_key, find_called, list[CalledName]) if people.voices else []
-    accepted = [one for one in called if one.accepted]
-    answers = find_answers(store, records, corrections, evidence, people, [one.name for one in accepted])
-    naming, key = named(answers, accepted)
+    stages = partial(_Stages, store, run, records, progress)
+    own = stages(splits, given)
+    evidence, people, called = own.evidence, own.people, own.called
+    answers = find_answers(store, records, corrections, evidence, people, [one.name for one in own.accepted])
+    whole = stages([()] * len(records)) if len(evidence.links.splits) and not given else own
+    naming, key = own.corrected(answers, whole)
     episodes = _episodes(store, records, splits, evidence, naming, answers)
     notes = (*record.notes, *unapplied, *answers.notes)
     show = ShowResult(
@@ -128,6 +88,77 @@ def _name_show(
         record.attributes,
     )
     return show, fingerprint(key, answers.shown, notes, answers.speaker, called)
+
+
+class _Stages:
+    """The stored stages of one show, with its tracks cut at `splits`."""
+
+    def __init__(
+        self,
+        store: Store,
+        run: RunRecord,
+        records: list[EpisodeRecord],
+        progress: Listener,
+        splits: list[tuple[Correction, ...]],
+        given: KeyedEvidence | None = None,
+    ) -> None:
+        self._store, self._records, self._splits, self._progress = store, records, splits, progress
+        self._name, self._settings = records[0].episode.show, run.settings.naming
+        self._record = record = run.shows[self._name]
+        self.evidence, self._key = given or with_given_links(
+            *_evidence(store, records, splits, record.example_keys), records, record.links
+        )
+        self.people = store.remember(stage_key("people", self._key, self._settings), People, self._find_people)
+        key = stage_key("called", self._key, self._settings, record.cast_list, record.ignored)
+        self.called = store.remember_json(key, self._find_called, list[CalledName]) if self.people.voices else []
+        self.accepted = [one for one in self.called if one.accepted]
+
+    def corrected(self, answers: Answers, whole: "_Stages") -> tuple[Naming, str]:
+        """The naming and its key. What no correction concerns stays as `whole` has it: the show with no splits."""
+        lines = zip(self.evidence.lines.episode.tolist(), self.evidence.lines.number.tolist(), strict=True)
+        said = {row: answers.speaker[line] for row, line in enumerate(lines) if line in answers.speaker}
+        naming, key = whole._uncorrected(whole.accepted)
+        if whole is not self or answers.person or answers.not_faces or said:
+            key = stage_key("naming", key, self._key, answers.person, answers.not_faces, said, self.accepted)
+
+            def fit(before: Probabilities = naming.of_prototype) -> Naming:
+                from facetracks.naming.splits import after_splits
+
+                if whole is not self:
+                    before = after_splits(before, (whole.evidence, whole.people), (self.evidence, self.people))
+                given = answers.person, answers.not_faces
+                return self._fit(*given, line_answers=said, called=self.accepted, unanswered=before)
+
+            naming = self._store.remember(key, Naming, fit)
+        return naming.shown_as(answers.shown), key
+
+    def _uncorrected(self, called: list[CalledName]) -> tuple[Naming, str]:
+        key = stage_key("naming", self._key, self._settings, called)
+        return self._store.remember(key, Naming, partial(self._fit, called=called)), key
+
+    def _fit(self, *answers: Any, **options: Any) -> Naming:
+        from facetracks.naming.name_tracks import name_tracks
+
+        self._progress(Progress(self._name, "naming"))
+        with threadpool_limits(1):
+            naming = name_tracks(self.evidence, self._settings, *answers, people=self.people, **options)
+        self._progress(Progress(self._name, "naming", finished=True))
+        return naming
+
+    def _find_people(self) -> People:
+        from facetracks.naming.people import find_people
+        from facetracks.naming.voices import find_voices
+
+        self._progress(Progress(self._name, "naming"))
+        with threadpool_limits(1):  # Quickest for matrices this small, and sums come out the same on any machine.
+            people = find_people(self.evidence, self._settings)
+            return replace(people, voices=find_voices(self.evidence, people))
+
+    def _find_called(self) -> list[CalledName]:
+        naming, no_answers = self._uncorrected([])[0], Answers({}, [0] * len(self._records))
+        episodes = _episodes(self._store, self._records, self._splits, self.evidence, naming, no_answers)
+        cast_list = CastList(self._record.cast_list, frozenset(self._record.ignored))
+        return called_names([episode.speech for episode in episodes], cast_list, self.evidence.names.tolist())
 
 
 def _episodes(

@@ -38,7 +38,7 @@ def name_tracks(
     """The user's answers, for tracks and lines, are final.
 
     `called` are names that the dialogue gives to clusters. If already known, `people` are those of `find_people`,
-    and `unanswered` is the `of_prototype` that this function gives without any answers.
+    and `unanswered` is the `of_prototype` that this function gives without any corrections.
     """
     answers, line_answers = answers or {}, line_answers or {}
     typed = [*(one.name for one in called), *answers.values(), *line_answers.values()]
@@ -63,7 +63,7 @@ def name_tracks(
     if voices:
         matches = Hints.joined([matches, voice_hints(voices, said_by(evidence, speakers), voice_weights)])
     gone = np.isin(np.arange(len(people.cluster)), list(not_faces))
-    evidence = evidence.without(gone)
+    corrected, evidence = np.append(tracks, evidence.links.splits), evidence.without(gone)
     people = replace(people, seed_weight=people.seed_weight * ~gone, hint_weight=people.hint_weight * ~gone)
 
     def name(people: People) -> ClusterNames:
@@ -81,7 +81,7 @@ def name_tracks(
     model = fit_model(evidence, people, cluster_names, classes, tracks[given == NOBODY], settings, weights, lines)
     probability, prototypes = model.proba_, np.append(classes, -1 - lines.unseen) if lines else classes
     if unanswered:
-        rows = np.append(tracks, len(people.cluster) + np.array(list(speakers), int))
+        rows = np.append(corrected, len(people.cluster) + np.array(list(speakers), int))
         group = np.append(people.appearance, np.full(len(voices), EVERY_ANSWER))
         probability = within_reach(model, prototypes, unanswered, rows, group)
     of_class = calibrated(probability, weights.sharpness)[: len(evidence)]

@@ -8,7 +8,6 @@ from itertools import groupby
 import numpy as np
 
 from facetracks.core.nouns import UNKNOWN
-from facetracks.evidence.table import Source
 from facetracks.review.editions import Editions, TrackRef, edition_of
 from facetracks.store.corrections import Correction, Kind, Place
 from facetracks.store.placement import tracks_at
@@ -57,8 +56,8 @@ class History:
 
 
 def _first_parts(show: ShowResult, second_parts: list[int], place: Place) -> list[int]:
-    links = show.evidence.links
-    pairs = links.pairs[(links.source == Source.SPLIT) & np.isin(links.pairs, second_parts).any(axis=1)]
+    pairs = show.evidence.links.splits
+    pairs = pairs[np.isin(pairs, second_parts).any(axis=1)]
     return [row for row in pairs.ravel().tolist() if show.evidence.tracks.start[row] < place[0] - 1e-2]
 
 

@@ -106,13 +106,14 @@ def shows_faces(features: EpisodeFeatures, samples: Sequence[Sample]) -> bool:
     agreeing = with_faces = 0
     for sample in samples:
         tracks, during, fit = fit_of_tracks(features, [sample[:5]])
-        with_faces += during.any()
+        with_faces += bool(during.any())
         if len(sample) == 5:
-            agreeing += fit.max(initial=0) >= _MIN_OVERLAP_ALONE
+            agreeing += bool(fit.max(initial=0) >= _MIN_OVERLAP_ALONE)
         else:
             views = np.flatnonzero(np.isin(features.view_track, tracks[fit[:, 0] >= _MIN_OVERLAP]))
-            agreeing += (np.abs(_colours(features, views) - sample[5:]).max(axis=1) <= _MAX_COLOUR_STEP).any()
-    return bool(agreeing >= max(_AGREEING_SHARE * with_faces, _FOUND_SHARE * len(samples), 1))
+            steps = np.abs(_colours(features, views) - sample[5:]).max(axis=1)
+            agreeing += bool((steps <= _MAX_COLOUR_STEP).any())
+    return agreeing >= max(_AGREEING_SHARE * with_faces, _FOUND_SHARE * len(samples), 1)
 
 
 def samples_of(features: EpisodeFeatures) -> tuple[Sample, ...]:

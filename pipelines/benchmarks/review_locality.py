@@ -1,92 +1,104 @@
-"""How often one answer changes the name of another person's track.
+"""How often one correction changes the name of another person's track.
 
-Usage: python pipelines/benchmarks/review_locality.py OUT TRUTH [--answers N] [--seed N] [--after N]
+Usage: python pipelines/benchmarks/review_locality.py OUT TRUTH [--answers N] [--splits N] [--seed N] [--after N]
 
-OUT is a finished run of one show, with default settings and no corrections. Each answer is about a track drawn from all
+OUT is a finished run of one show with no corrections; this works on a copy. Each answer is about a track drawn from all
 that were found, and is given alone, or with --after on top of that many others. A character of the truth gets their
 name, and a stranger `unknown` or a new name. Most tracks, and nearly all poor faces, have no truth: they are confirmed,
-called unknown, given a new name or marked as not a face, so many of those answers are false.
+called unknown, given a new name or marked as not a face, so many of those answers are false. A split is at the middle.
 
 A track whose name changes is taken for the answered person's only if it becomes the answer or unknown, and either the
 truth gives both that name, or it does not part them and they were in one appearance or cluster beforehand.
 """
 
 import argparse
+import shutil
+import tempfile
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-import facetracks
 from facetracks.analysis.ablation import AblationInput, TruthScorer
 from facetracks.analysis.truth import MISSED, pair_truth
 from facetracks.core.nouns import NOT_A_FACE, UNKNOWN
-from facetracks.core.settings import NamingSettings
-from facetracks.naming.name_tracks import name_tracks
-from facetracks.store.results import ShowResult
+from facetracks.review.session import Outcome, Session, track_ref
 
-POOR_RELIABILITY = 0.3
+POOR_RELIABILITY, SPLIT_SECONDS, SPLIT = 0.3, 1.0, "split"
 
 
-def random_answer(show: ShowResult, truth: str, row: int, generator: np.random.Generator) -> str:
-    if truth not in ("", UNKNOWN):
-        return str(truth)
-    choices = [UNKNOWN, f"Guest {show.people.cluster[row]}"]
-    return str(generator.choice(choices if truth else [*choices, show.naming.name[row], NOT_A_FACE]))
+class Reviewer:
+    """Rows are those of the show before any correction."""
+
+    def __init__(self, out: Path, truth: Path, seed: int) -> None:
+        self.session, self.generator = Session(out), np.random.default_rng(seed)
+        self.show = show = self.session.result().show()
+        files, _ = pair_truth(truth, [episode.name for episode in show.episodes])
+        scorer = TruthScorer.read(AblationInput.of_show(show), files)
+        person = scorer.true_people(len(show.evidence))
+        self.truth = np.where(person == MISSED, "", np.array(scorer.people.names)[person])
+
+    def names(self) -> np.ndarray:
+        now = {(track.episode, track.index): track.name for track in self.session.result().tracks}
+        return np.array([now.get((track.episode, track.index), NOT_A_FACE) for track in self.show.tracks.values()])
+
+    def random_answer(self, row: int) -> str:
+        if self.truth[row] not in ("", UNKNOWN):
+            return str(self.truth[row])
+        choices = [UNKNOWN, f"Guest {self.show.people.cluster[row]}"]
+        choices += [] if self.truth[row] else [self.show.naming.name[row], NOT_A_FACE]
+        return str(self.generator.choice(choices))
+
+    def give(self, row: int, answer: str) -> Outcome:
+        track, show = self.show.tracks[row], self.show.name
+        face = track_ref(self.show.episodes[self.show.evidence.tracks.episode[row]], track.index)
+        if answer == SPLIT:
+            return self.session.split(show, face, (track.start + track.end) / 2)
+        return self.session.not_face(show, [face]) if answer == NOT_A_FACE else self.session.name(show, [face], answer)
+
+    def others_changed(self, row: int, answer: str, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        people, truth = self.show.people, self.truth
+        together = (people.appearance == people.appearance[row]) | (people.cluster == people.cluster[row])
+        parted = (truth != "") & (truth[row] != "") & (truth != truth[row])
+        is_same = (together[: len(truth)] & ~parted) | ((truth == answer) & (answer != UNKNOWN))
+        is_same &= (after == answer) | (after == UNKNOWN)
+        return np.setdiff1d(np.flatnonzero((before != after) & ~is_same), row)
 
 
-def others_changed(
-    show: ShowResult, truth: np.ndarray, row: int, answer: str, before: np.ndarray, after: np.ndarray
-) -> np.ndarray:
-    people = show.people
-    together = (people.appearance == people.appearance[row]) | (people.cluster == people.cluster[row])
-    parted = (truth != "") & (truth[row] != "") & (truth != truth[row])
-    is_same = (together[: len(truth)] & ~parted) | ((truth == answer) & (answer != UNKNOWN))
-    is_same &= (after == answer) | (after == UNKNOWN)
-    return np.setdiff1d(np.flatnonzero((before != after) & ~is_same), row)
-
-
-def measure(show: ShowResult, truth: np.ndarray, count: int, earlier: int, seed: int) -> None:
-    generator = np.random.default_rng(seed)
-
-    def names(answers: dict[int, str]) -> np.ndarray:
-        not_faces = [row for row, answer in answers.items() if answer == NOT_A_FACE]
-        faces = {row: answer for row, answer in answers.items() if answer != NOT_A_FACE}
-        people, unanswered = show.people, show.naming.of_prototype
-        return name_tracks(show.evidence, NamingSettings(), faces, not_faces, people=people, unanswered=unanswered).name
-
-    rows = generator.permutation(len(show.evidence)).tolist()
-    given = {row: random_answer(show, truth[row], row, generator) for row in rows[:earlier]}
-    before, asked, local, spread = names(given), Counter[str](), Counter[str](), 0
-    for row in rows[earlier : earlier + count]:
-        answer = random_answer(show, truth[row], row, generator)
-        after = names(given | {row: answer})
-        if len(others := others_changed(show, truth, row, answer, before, after)):
+def measure(reviewer: Reviewer, answers: int, splits: int, earlier: int) -> None:
+    show = reviewer.show
+    rows = reviewer.generator.permutation(len(show.evidence)).tolist()
+    for row in rows[:earlier]:
+        reviewer.give(row, reviewer.random_answer(row))
+    trials = [(row, reviewer.random_answer(row)) for row in rows[earlier : earlier + answers]]
+    seconds = show.evidence.tracks.end - show.evidence.tracks.start
+    trials += [(row, SPLIT) for row in rows[earlier:] if seconds[row] > SPLIT_SECONDS][:splits]
+    before, asked, local, spread = reviewer.names(), Counter[str](), Counter[str](), 0
+    for row, answer in trials:
+        action, after = reviewer.give(row, answer).action, reviewer.names()
+        reviewer.session.undo(show.name, action)
+        assert np.array_equal(reviewer.names(), before)
+        if len(others := reviewer.others_changed(row, answer, before, after)):
             changes = ", ".join(f"{other}: {before[other]} to {after[other]}" for other in others)
             print(f"Row {row}, {before[row]} to {answer}, changes {changes}")
-        kinds = ["All", "Unknown faces"] if before[row] == UNKNOWN else ["All"]
-        kinds += ["Poor faces"] * bool(show.people.reliability[row] < POOR_RELIABILITY)
+        kinds = ["Answers"] + ["Answers about unknown faces"] * bool(before[row] == UNKNOWN)
+        kinds += ["Answers about poor faces"] * bool(show.people.reliability[row] < POOR_RELIABILITY)
+        kinds = ["Splits"] if answer == SPLIT else kinds
         asked.update(kinds)
         local.update(kinds * (not len(others)))
         spread += int(np.delete(before != after, row).any())
     for kind, total in asked.items():
-        print(f"{kind}: {local[kind]} of {total} answers change no other person's name")
-    print(f"{spread} answers change any other track")
+        print(f"{kind}: {local[kind]} of {total} change no other person's name")
+    print(f"{spread} corrections change any other track")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out", type=Path)
     parser.add_argument("truth", type=Path)
-    parser.add_argument("--answers", type=int, default=100)
-    parser.add_argument("--after", type=int, default=0)
-    parser.add_argument("--seed", type=int, default=0)
+    for option, default in {"answers": 100, "splits": 20, "after": 0, "seed": 0}.items():
+        parser.add_argument(f"--{option}", type=int, default=default)
     options = parser.parse_args()
-    found = facetracks.load(options.out).show()
-    files, _ = pair_truth(options.truth, [episode.name for episode in found.episodes])
-    scorer = TruthScorer.read(AblationInput.of_show(found), files)
-    person = scorer.true_people(len(found.evidence))
-    true_names = np.where(person == MISSED, "", np.array(scorer.people.names)[person])
-    with threadpool_limits(1):
-        measure(found, true_names, options.answers, options.after, options.seed)
+    with tempfile.TemporaryDirectory() as folder:
+        reviewer = Reviewer(shutil.copytree(options.out, Path(folder, "out")), options.truth, options.seed)
+        measure(reviewer, options.answers, options.splits, options.after)

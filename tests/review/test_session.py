@@ -114,6 +114,15 @@ def test_not_a_face_leaves_the_result(session):
     assert track.index not in {question.row for question in questions(session.show(SHOW))}
 
 
+def test_a_split_leaves_other_peoples_tracks_as_they_were(session):
+    before, ada = session.result().tracks, refs(session, "Ada")[1]
+    session.split(SHOW, ada, before[ada.index].start + 1)
+    after = session.result().tracks
+    for track in (track for track in before if track.name != "Ada"):
+        assert after[track.index].name == track.name
+        assert after[track.index].confidence == pytest.approx(track.confidence, abs=1e-3)
+
+
 def test_naming_all_of_a_person_spares_the_face_that_the_user_put_out(session):
     first, second = refs(session, "unknown")
     session.name(SHOW, [first], "unknown")
