@@ -8,7 +8,7 @@ import numpy as np
 from facetracks.analysis.ablation import FULL, LABELLED_ONLY, STEPS, TERMS, AblationInput, TruthScorer, variant
 from facetracks.analysis.baselines import baseline_names
 from facetracks.analysis.flips import violated
-from facetracks.analysis.scores import paired_interval, percent, share, wilson
+from facetracks.analysis.scores import paired_interval, percent, share, share_interval
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.naming.outcome import Naming
@@ -75,8 +75,8 @@ def compare_methods(inputs: AblationInput, own: NamingSettings, full: NamingSett
         right, was_right = (scorer.right(given, cast_only=cast_only) for given in (names, reference))
         if not len(right):
             return Figures(*counts)
-        intervals = wilson(right.sum(), len(right)), paired_interval(right, was_right)
-        alone, paired = (tuple(percent(end, 1) for end in interval) for interval in intervals)
+        alone = share_interval(right, np.arange(len(right)))
+        paired = tuple(percent(end, 1) for end in paired_interval(right, was_right))
         return Figures(*counts, share(right), alone, percent(right.sum() - was_right.sum(), len(right)), paired)
 
     own_names, own_guesses = answers[OWN_MODEL, own.metric]

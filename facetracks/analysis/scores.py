@@ -41,7 +41,7 @@ def share_interval(hits: np.ndarray, track: np.ndarray) -> tuple[float, float]:
     sizes = np.bincount(track)
     count = sizes.sum() ** 2 / (sizes @ sizes)
     low, high = wilson(hits.mean() * count, count)
-    return percent(low, 1), percent(high, 1)
+    return min(percent(low, 1), 99.9), max(percent(high, 1), 0.1)  # Rounding must not claim certainty.
 
 
 def paired_interval(right: np.ndarray, reference: np.ndarray) -> tuple[float, float]:

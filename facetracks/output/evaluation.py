@@ -10,7 +10,7 @@ import numpy as np
 from facetracks.analysis.scores import CharacterScore, Confusion, ReliabilityBin, Samples, Withholding
 from facetracks.analysis.truth import NamedBoxes, PersonNumbers, TruthPaths, read_named_boxes, read_truth, stored_boxes
 from facetracks.core.errors import InputError, log
-from facetracks.files.atomic import write_bytes, write_text
+from facetracks.files.atomic import is_ours, write_bytes, write_text
 from facetracks.files.tables import read_table
 from facetracks.output.exports.sources import result_of
 from facetracks.output.plotting import reliability_plot
@@ -59,15 +59,18 @@ def evaluate(out: Result | Path | str, truth: TruthPaths, *, save: bool = True) 
 
     people, parts, corrected, is_own = PersonNumbers(), {}, 0, bool(result)
     for name, true in truths.items():
-        faces = read_named_boxes(folders[name] / "faces.csv", is_truth=False) if folder else stored_boxes(stored[name])
-        parts[name] = Samples.compare(true, faces, people)
-        if name not in stored:
-            corrected += _corrected_tracks(folders[name] / "tracks.csv")
-        else:
+        table = folders[name] / "faces.csv"
+        if name in stored:
+            faces = stored_boxes(stored[name])
             corrected += sum(track.source == "correction" for track in stored[name].tracks)
-            if folder and not _are_equal(faces, stored_boxes(stored[name])):
+            # Parsing takes far longer than scoring, so a table that is as the run wrote it is not read.
+            if folder and not is_ours(table) and not _are_equal(faces, read := read_named_boxes(table, is_truth=False)):
                 notes.append(f"{name}/faces.csv has been edited, so the report leaves these scores out")
-                is_own = False
+                faces, is_own = read, False
+        else:
+            faces = read_named_boxes(table, is_truth=False)
+            corrected += _corrected_tracks(table.with_name("tracks.csv"))
+        parts[name] = Samples.compare(true, faces, people)
         if not parts[name].found.any():
             notes.append(f"No box of {name} matches {true.path.name}; are times in seconds and boxes in pixels?")
     if corrected:

@@ -199,6 +199,11 @@ def test_a_small_sample_shows_its_interval_and_the_episodes_left_out(tmp_path):
     assert (list(evaluation.episode_intervals), evaluation.episodes_without_truth) == (["Pilot"], ["Finale"])
 
 
+def test_no_interval_is_rounded_to_a_certainty():
+    tracks = np.arange(20_000)
+    assert [share_interval(hits, tracks) for hits in (tracks >= 0, tracks < 0)] == [(99.9, 100), (0, 0.1)]
+
+
 def test_the_interval_of_a_share_of_time_covers_it_although_long_tracks_err_as_a_whole():
     rng, covered = np.random.default_rng(0), []
     for _ in range(400):
