@@ -66,6 +66,9 @@ def _the_one(typed: str, names: Sequence[str], holding: list[str], kind: str) ->
         return matching[0]
     if matching:
         raise FacetracksError(f"{typed!r} names more than one {kind}: there are {_listing(matching)}")
+    words = set(plain_words(typed))
+    if len(held := [name for name in names if (own := set(plain_words(name))) and own < words]) > 1:
+        raise FacetracksError(f"{typed!r} holds several names: give {_listing(held, ' and ')} one at a time")
     forms = {name: [spelling_key(name), *plain_words(name)] for name in names}
     near = [name for name in names if get_close_matches(spelling_key(typed), forms[name], cutoff=_NEAR)]
     advice = f"did you mean {_listing(near, ' or ')}?" if near else f"there are {_listing(names) or 'none'}"

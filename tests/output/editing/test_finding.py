@@ -82,6 +82,7 @@ def test_names_are_matched_as_typed(typed, meant):
         ("Anna", "did you mean Joanna"),
         ("Person 1", "did you mean Person 12"),
         ("Cameron", "more than one character: there are Lisa Cameron, Allison Cameron$"),
+        ("Joanna, Lisa", "give Joanna and Lisa one at a time"),
         ("", "there are Gregory House, "),
     ],
 )
