@@ -30,7 +30,9 @@ TERMS: dict[str, dict[str, Any]] = {
 }
 STEPS: dict[str, dict[str, Any]] = {
     "no pooling": {"pooling": False},
+    "with pooling": {"pooling": True},
     "no clustering": {"clustering": False},
+    "with clustering": {"clustering": True},
     "no loss": {"max_iterations": 0},
 }
 

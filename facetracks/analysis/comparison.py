@@ -53,10 +53,10 @@ class Point:
 
 
 def compare_methods(inputs: AblationInput, own: NamingSettings, full: NamingSettings, scorer: TruthScorer) -> list[Row]:
-    """`own` are the run's settings, and `full` the same with whatever it had off turned on."""
+    """`own` are the run's settings, and `full` the same with the whole loss and a metric."""
     metrics = replace(full, metric="none"), full
     models = [(OWN_MODEL, own), *((row, variant(options, row)) for row in TERMS for options in metrics)]
-    models += [(row, variant(full, row)) for row in STEPS]
+    models += [(row, variant(full, row)) for row in STEPS if variant(full, row) != full]
     answers = {
         (row, options.metric): (inputs.name(options).name, inputs.name(options).guess) for row, options in models
     }

@@ -16,7 +16,7 @@ FORMAT = 2
 # A show with more tracks is studied on some of its episodes. The table runs naming 15 times, the sweeps about 40.
 MAX_TABLE_TRACKS = 12_000
 MAX_SWEEP_TRACKS = 1_200
-_SWITCHES = ("mu", "gamma", "eta", "metric", "pooling", "clustering", "max_iterations")
+_SWITCHES = ("mu", "gamma", "eta", "metric", "max_iterations")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Study:
 def study_result(result: Result, truth: TruthPaths) -> tuple[Study, list[AblationInput]]:
     """The study, and what each of its shows was named from."""
     truths, notes = read_truth(truth, [episode.name for episode in result.episodes], result) if truth else ({}, [])
-    settings = _with_everything_on(result.settings.naming, notes)
+    settings = _with_whole_loss(result.settings.naming, notes)
     studied = []
     for show in result.shows:
         if (show.naming.likeliest < 0).all():
@@ -79,12 +79,10 @@ def study_result(result: Result, truth: TruthPaths) -> tuple[Study, list[Ablatio
     return Study(settings, [show for show, _ in studied], notes, result.key), [inputs for _, inputs in studied]
 
 
-def _with_everything_on(settings: NamingSettings, notes: list[str]) -> NamingSettings:
+def _with_whole_loss(settings: NamingSettings, notes: list[str]) -> NamingSettings:
     defaults = NamingSettings()
     off = {name: getattr(defaults, name) for name in _SWITCHES if getattr(settings, name) in (0, "none")}
-    notes += [
-        f"The run had {name} off, so all rows but its own use the default, {value}" for name, value in off.items()
-    ]
+    notes += [f"The run had {name} off; rows that have it on use the default, {value}" for name, value in off.items()]
     return replace(settings, **off)
 
 

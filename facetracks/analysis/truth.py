@@ -130,6 +130,7 @@ def read_truth(
                     truth[episode.name] = checked_boxes(file, show, episode, answers[file][episode.name])
                 else:
                     truth[episode.name] = _renamed(truth[episode.name], show, notes)
+                notes += _unwatched(truth[episode.name], episode)
     return {name: truth[name] for name in files}, list(dict.fromkeys(notes))
 
 
@@ -195,6 +196,13 @@ def _renamed(truth: NamedBoxes, show: ShowResult, notes: list[str]) -> NamedBoxe
         if old != new
     ]
     return replace(truth, names=names)
+
+
+def _unwatched(truth: NamedBoxes, episode: EpisodeResult) -> list[str]:
+    start, end = episode.record.vision.start or 0, episode.record.vision.end or np.inf
+    outside = ((truth.time < start) | (truth.time > end)).sum()
+    where = f"outside the part of {episode.name} that was run"
+    return [f"The truth has {outside} of its {len(truth.time)} samples {where}; they count as missed"] * bool(outside)
 
 
 def _truth_files(folder: Path) -> list[Path]:

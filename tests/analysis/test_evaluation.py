@@ -3,6 +3,7 @@ import json
 import random
 import runpy
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -178,6 +179,15 @@ def test_a_result_is_scored_in_memory_as_its_files_are(demo_run, tmp_path):
         (out / name).unlink(missing_ok=True)
     assert facetracks.evaluate(result, out / "episode") == from_files
     assert not (out / "evaluation.json").exists()
+
+
+def test_truth_beyond_the_part_that_was_run_is_pointed_out(demo_run):
+    result = facetracks.load(demo_run)
+    (show,), (whole,) = result.shows, result.episodes
+    part = replace(whole, record=replace(whole.record, vision=replace(whole.record.vision, end=5.0)))
+    assert not facetracks.evaluate(result, demo_run / "episode").notes
+    (note,) = facetracks.evaluate(replace(result, shows=[replace(show, episodes=[part])]), demo_run / "episode").notes
+    assert "outside the part of Harbour Cafe S01E01 that was run" in note
 
 
 def test_a_renamed_character_is_still_right(demo_run, tmp_path):

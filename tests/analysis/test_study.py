@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import facetracks
-from facetracks.analysis.ablation import LABELLED_ONLY, AblationInput, TruthScorer, corrupt_labels, variant
+from facetracks.analysis.ablation import LABELLED_ONLY, STEPS, AblationInput, corrupt_labels, variant
 from facetracks.analysis.baselines import baseline_names
-from facetracks.analysis.comparison import compare_methods
 from facetracks.analysis.flips import Inspection, compared_rows, violated
 from facetracks.analysis.scores import paired_interval
+from facetracks.analysis.study import study_result
 from facetracks.analysis.truth import MISSED, PersonNumbers
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence, Links, Source
@@ -55,12 +55,14 @@ def test_the_table_has_every_method_and_its_full_row_is_the_run(out, study):
 def test_the_runs_own_model_is_a_row_whatever_it_had_off(out, tmp_path):
     out = shutil.copytree(out, tmp_path / "out")
     settings = facetracks.load(out).settings.changed(naming={"metric": "none", "eta": 0, "pooling": False, "mu": 9})
-    run = facetracks.identify(out / "episode", out, settings=settings).shows[0]
-    own, *_ = compare_methods(
-        inputs := AblationInput.of_show(run), settings.naming, NamingSettings(), TruthScorer.read(inputs, {})
-    )
+    result = facetracks.identify(out / "episode", out, settings=settings)
+    study, (inputs,) = study_result(result, ())
+    own, *others = study.shows[0].rows
     assert (own.method, own.metric, own.pipeline.changed) == ("this run", "none", 0)
-    assert inputs.name(settings.naming).confidence == pytest.approx(run.naming.confidence)
+    assert inputs.name(settings.naming).confidence == pytest.approx(result.shows[0].naming.confidence)
+    # Or a step's effect would pass for a term's.
+    assert not study.settings.pooling
+    assert {row.method for row in others} & set(STEPS) == {"with pooling", "no clustering", "no loss"}
 
 
 def test_the_study_is_saved_with_its_plots(out, study):
