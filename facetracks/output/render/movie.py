@@ -70,8 +70,8 @@ class Movie:
         self.seconds = 0.0  # Up to the last cut.
         self._container, self._converter, self._tick, self._samples = container, VideoReformatter(), -1, 0
         self._video = container.add_stream("libx264", format.rate, _FAST if fast else _QUALITY)
-        self._video.width, self._video.height = format.size
         codec = self._video.codec_context
+        codec.width, codec.height = format.size
         codec.time_base = Fraction(1, _TICKS)
         codec.gop_size = max(1, round(_KEY_FRAME_SECONDS * format.rate))
         codec.thread_type = "AUTO"
@@ -81,7 +81,7 @@ class Movie:
         self._audio = None
         if with_sound:
             self._audio = container.add_stream("aac", RATE, {"aac_coder": "fast"}, layout="stereo")
-            self._audio.bit_rate = 160_000
+            self._audio.codec_context.bit_rate = 160_000
 
     def show(self, pixels: np.ndarray, time: float, sound: Soundtrack) -> None:
         frame = self._converter.reformat(

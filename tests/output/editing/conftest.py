@@ -36,7 +36,8 @@ def film(path, number, frames, rate, size, matrix, timecode, sound):
         if timecode:
             container.metadata["timecode"] = timecode
         video = container.add_stream("libx264", rate, {"preset": "veryfast", "x264-params": "open-gop=1:keyint=19"})
-        (video.width, video.height), video.codec_context.colorspace = size, {"ITU709": 1, "ITU601": 6}[matrix]
+        codec = video.codec_context
+        (codec.width, codec.height), codec.colorspace = size, {"ITU709": 1, "ITU601": 6}[matrix]
         audio = sound and container.add_stream(sound[0], sound[1], layout=sound[2])
         packets = []
         for count in range(frames):
@@ -46,11 +47,11 @@ def film(path, number, frames, rate, size, matrix, timecode, sound):
             packets += video.encode(frame)
         packets += video.encode()
         if audio:
-            clock = np.arange(round(frames / rate * audio.rate)) / audio.rate
+            clock = np.arange(round(frames / rate * sound[1])) / sound[1]
             swell = 1 + np.sin(np.pi * clock * float(rate)) ** 2 * (np.floor(clock * float(rate)) % 7 == 3)
-            wave = np.tile(np.float32(0.1 * swell * np.cos(2 * np.pi * 500 * clock)), (audio.channels, 1))
+            wave = np.tile(np.float32(0.1 * swell * np.cos(2 * np.pi * 500 * clock)), (audio.codec_context.channels, 1))
             frame = av.AudioFrame.from_ndarray(wave, "fltp", sound[2])
-            frame.sample_rate, frame.pts, frame.time_base = audio.rate, 0, Fraction(1, audio.rate)
+            frame.sample_rate, frame.pts, frame.time_base = sound[1], 0, Fraction(1, sound[1])
             packets += [*audio.encode(frame), *audio.encode()]
         container.mux(sorted(packets, key=lambda packet: (packet.dts or 0) * packet.time_base))
     with av.open(str(path)) as container:
