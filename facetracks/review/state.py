@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from facetracks.analysis.questions import doubts, questions
+from facetracks.analysis.questions import doubts, is_mostly_unnamed, questions
 from facetracks.core.features import EpisodeFeatures
 from facetracks.core.nouns import Track
 from facetracks.output.report.show_data import show_data
@@ -35,6 +35,7 @@ def page_state(session: Session, name: str | None) -> dict[str, Any]:
         "everybody": sorted(cast_names(show), key=str.casefold),
         "shown": list(show.shown.items()),
         "keyOwners": keys,
+        "isMostlyUnnamed": bool(len(show.evidence)) and is_mostly_unnamed(show),
         "notFaces": _not_faces(show),
         "questions": [question._asdict() for question in questions(show)],
         "doubts": _doubts(show),

@@ -78,11 +78,11 @@ def measure(out: Path) -> None:
     client = create_app(session, writer, Clips()).test_client()
     state, seconds = client.get("/api/state").get_json(), []
     for _ in range(5):
-        row = state["questions"][0][0]
+        row = state["questions"][0]["row"]
         tracks = [[one["edition"], track[1]] for one in state["episodes"] for track in one["tracks"] if track[0] == row]
         start = time.perf_counter()
         answer = client.post(
-            "/api/name", json={"show": state["name"], "tracks": tracks, "name": [*state["cast"], "Ada"][0]}
+            "/api/name", json={"show": state["name"], "tracks": tracks, "name": [*state["everybody"], "Ada"][0]}
         )
         seconds.append(time.perf_counter() - start)
         state = answer.get_json()["state"]

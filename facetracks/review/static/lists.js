@@ -25,7 +25,7 @@ export function members({ kind, value }) {
 
 /** What people.py says of a numbered person, once it has come, with `faces` as tracks. */
 export function introduction(number) {
-  const { value, show } = fetched("person", number, inShow(`/api/person/${number}`));
+  const { value, show } = fetched(`person ${number}`, number, inShow(`/api/person/${number}`));
   return value && { ...value, faces: value.faces.map((row) => show.byRow.get(row)) };
 }
 

@@ -32,13 +32,19 @@ export const openPerson = (number) => openView({ kind: "person", value: number }
 /** The numbered people who still wait for a name, the most seen first. */
 export const peopleLeft = () => page.show.numbered.filter((number) => tracksOfPerson(number).length);
 
+export function personAfter(number) {
+  const { numbered } = page.show;
+  return numbered.slice(numbered.indexOf(number) + 1).find((other) => tracksOfPerson(other).length);
+}
+
 export function openPersonAfter(number) {
-  const order = page.show.numbered, next = peopleLeft().find((other) => order.indexOf(other) > order.indexOf(number));
+  const next = personAfter(number);
   openView(next ? { kind: "person", value: next } : { kind: "questions" });
 }
 
 export function openFirstView() {
-  openView(page.show.isMostlyUnnamed ? { kind: "person", value: page.show.numbered[0] } : { kind: "questions" });
+  const [person] = peopleLeft();
+  openView(page.show.isMostlyUnnamed && person ? { kind: "person", value: person } : { kind: "questions" });
 }
 
 /** At the moment of an answer, not of its reply, so that the next key goes to the face that is shown. */

@@ -2,7 +2,7 @@
 
 export const NOT_A_FACE = "Not a face";
 
-const portraitOf = (track) => !track.isAwaited && `/face/${track.episode.edition}/${track.index}`;
+const portraitOf = (track) => (track.isAwaited ? null : `/face/${track.episode.edition}/${track.index}`);
 
 export class ReviewedShow extends Show {
   constructor(state, earlier) {
@@ -24,9 +24,9 @@ export class ReviewedShow extends Show {
     this.cast = this.people.filter((name) => this.groups.has(name));
     this.questionAbout = new Map(state.questions.map((question, place) => [question.row, { ...question, place }]));
     this.history = state.history.map((step) => ({ ...step, tracks: step.rows.map((row) => this.byRow.get(row)) }));
-    this.seconds = new Map([...this.groups].map(([group, tracks]) => [group, tracks.reduce((sum, { start, end }) => sum + end - start, 0)]));
+    const seconds = new Map([...this.groups].map(([group, tracks]) => [group, tracks.reduce((sum, { start, end }) => sum + end - start, 0)]));
     this.numbered = [...this.groups.keys()].filter((group) => typeof group === "number")
-      .sort((a, b) => this.seconds.get(b) - this.seconds.get(a));
+      .sort((a, b) => seconds.get(b) - seconds.get(a));
   }
 
   colour(name) {
@@ -36,11 +36,6 @@ export class ReviewedShow extends Show {
   /** Of a name, or of a numbered person. */
   tracksOf(group) {
     return this.groups.get(group) ?? [];
-  }
-
-  get isMostlyUnnamed() {
-    const total = (groups) => groups.reduce((sum, group) => sum + this.seconds.get(group), 0);
-    return total(this.numbered) > total(this.cast);
   }
 
   /** A person is known by their first name, which no rename changes. */

@@ -12,7 +12,7 @@ function questionsHead() {
   const [person] = peopleLeft();
   if (!page.listed.length) return heading("Questions", "Nothing is in doubt. Look through the characters, or check the accuracy on a random sample.");
   return [heading("Questions", "The answers that would settle the most come first. Each one spreads to similar faces."),
-    page.show.isMostlyUnnamed && person && el("p.hint", {}, "Most people in this show have no name yet. ",
+    page.show.isMostlyUnnamed && person && el("p.hint", {}, "Some people who recur have no name yet. ",
       actionButton("Name them, one by one", () => openPerson(person)))];
 }
 

@@ -3,7 +3,7 @@ import { namePerson, wholePerson } from "../actions.js";
 import { introduction } from "../lists.js";
 import { page } from "../page.js";
 import { tracksOfPerson } from "../pending.js";
-import { openPersonAfter, openView, peopleLeft } from "../selection.js";
+import { openPersonAfter, openView, peopleLeft, personAfter } from "../selection.js";
 import { actionButton, heading, keyedNameButtons, nameForm, playableLine, portrait } from "./controls.js";
 import { rewind } from "./video.js";
 
@@ -28,6 +28,8 @@ export function personCard(number) {
 
   const all = tracks.length === 1 ? "their track" : `all ${tracks.length} tracks`, give = (name) => namePerson(number, name);
   const { faces = [], suggestions = [] } = introduction(number) ?? {}, keys = (...caps) => (wholePerson() ? caps : []);
+  const next = faces.length && personAfter(number);
+  if (next) introduction(next); // The server will be too busy to give it while this person's name is saved.
   const seconds = tracks.reduce((sum, { start, end }) => sum + end - start, 0), known = keyedNameButtons(give, { withKeys: wholePerson() });
   const waiting = left > 1 ? `${left.toLocaleString("en")} people have` : "One person has";
   return [
