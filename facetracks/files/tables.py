@@ -199,3 +199,7 @@ def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[obj
 def table_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     write_table(text := io.StringIO(), header, rows)
     return text.getvalue()
+
+
+def row_text(cells: Iterable[object]) -> str:
+    return table_text(list(map(str, cells)), ())

@@ -9,7 +9,7 @@ from typing import TextIO
 from facetracks.core.errors import OutputError, log
 from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.files.atomic import is_edited, remove, remove_empty_folders, replacing, write_text
-from facetracks.files.tables import write_table
+from facetracks.files.tables import row_text, write_table
 from facetracks.output.report import REPORT_FILE, STUDY_FILES
 from facetracks.output.study_mark import mark_study_page
 from facetracks.store.record import RunRecord
@@ -98,7 +98,8 @@ def csv_file(path: Path) -> Iterator[TextIO]:
 
 def _write_tables(episode: EpisodeResult) -> None:
     with csv_file(episode.folder / "faces.csv") as file:
-        write_table(file, FaceBox._fields, ((f"{face.time:.3f}", *face[1:]) for face in episode.faces()))
+        file.write(row_text(FaceBox._fields))
+        file.writelines(_face_rows(episode))
     with csv_file(episode.folder / "tracks.csv") as file:
         rows = (
             (t.id, f"{t.start:.3f}", f"{t.end:.3f}", t.name, t.confidence, t.weak_label, t.source, t.cluster or "")
@@ -107,3 +108,11 @@ def _write_tables(episode: EpisodeResult) -> None:
         write_table(file, ("track", "start", "end", "name", "confidence", "weak_label", "source", "cluster"), rows)
     with csv_file(episode.folder / "speech.csv") as file:
         write_speech(file, episode.speech)
+
+
+def _face_rows(episode: EpisodeResult) -> Iterator[str]:
+    """A season has millions, so a track's cells are quoted once."""
+    cells = {one.id: (row_text([one.id])[:-1], row_text([one.name, one.confidence])) for one in episode.tracks}
+    for time, track, x, y, w, h, _, _ in episode.faces():
+        head, tail = cells[track]
+        yield f"{time:.3f},{head},{x:.1f},{y:.1f},{w:.1f},{h:.1f},{tail}"

@@ -44,9 +44,10 @@ def write_mot(episode: EpisodeResult, written: Written) -> None:
     if (skipped := round(features.frame_times[0] * features.fps)) > features.fps / 2:
         written.warnings.append(f"{episode.name}: frame 1 is the first that was watched, about {skipped} frames in")
     boxes = features.box[rows] + np.array([1.0, 1.0, 0.0, 0.0])
+    columns = frames.tolist(), features.track[rows].tolist(), boxes.tolist()
     lines = (
         f"{frame},{number + 1},{x:.1f},{y:.1f},{w:.1f},{h:.1f},1,-1,-1,-1\n"
-        for frame, number, (x, y, w, h) in zip(frames, features.track[rows].tolist(), boxes.tolist(), strict=True)
+        for frame, number, (x, y, w, h) in zip(*columns, strict=True)
     )
     written.write(episode_file(episode, ".mot.txt"), "".join(lines))
     tracks = (
