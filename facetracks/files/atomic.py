@@ -37,14 +37,14 @@ def replacing(path: Path, *, advice: str = HOW_TO_CORRECT, recognise: Recognise 
         _flush(partial)
         if recognise:
             if os.path.lexists(path) and not is_ours(path, recognise):
-                _keep(path, advice)
+                keep_copy(path, advice)
             partial.replace(path)
             return
         entry, new = Entry.of(path), sha256_of(partial)
         with entry.lock():
             known, old = entry.digests(), _digest(path)
             if os.path.lexists(path) and old not in (new, *known):
-                _keep(path, advice, was_ours=bool(known))
+                keep_copy(path, advice, was_ours=bool(known))
             # Both versions are entered before the rename, so that a kill at any moment leaves a known file.
             _enter(entry, [new, *{old} & {*known} - {new}])
             partial.replace(path)
@@ -133,6 +133,21 @@ def results_among(folder: Path, names: Iterable[str]) -> set[str]:
     return {name for name in names if _KEPT.search(Path(name).stem) or is_ours(folder / name)}
 
 
+def keep_copy(path: Path, advice: str, *, was_ours: bool = False) -> None:
+    """Of a file about to be replaced. After a rename `path` would be missing for a moment, or after a kill for good."""
+    names = (path.with_stem(f"{path.stem} (kept{f' {number}' * (number > 1)})") for number in count(1))
+    digest = _digest(path)
+    kept = next(name for name in names if not os.path.lexists(name) or (digest and _digest(name) == digest))
+    with _partial(kept) as partial:
+        shutil.copyfile(path, partial, follow_symlinks=False)
+        if not path.is_symlink():
+            _flush(partial)
+            shutil.copystat(path, partial)
+        partial.replace(kept)
+    why = "has been edited" if was_ours else "is yours, or an earlier version's that you may have edited"
+    log.warning("%s %s, so it is kept as %s. %s.", path, why, kept.name, advice)
+
+
 def _is_input(path: Path) -> bool:
     return os.path.lexists(path) and INPUT in Entry.of(path).digests()
 
@@ -144,20 +159,6 @@ def _digest(path: Path) -> str:
 def _enter(entry: Entry, digests: list[str]) -> None:
     with replacing_private(entry.file) as partial:
         partial.write_text(" ".join(digests))
-
-
-def _keep(path: Path, advice: str, *, was_ours: bool = False) -> None:
-    """Copies, since after a rename `path` would be missing for a moment, or after a kill for good."""
-    names = (path.with_stem(f"{path.stem} (kept{f' {number}' * (number > 1)})") for number in count(1))
-    kept = next(name for name in names if not os.path.lexists(name))
-    with _partial(kept) as partial:
-        shutil.copyfile(path, partial, follow_symlinks=False)
-        if not path.is_symlink():
-            _flush(partial)
-            shutil.copystat(path, partial)
-        partial.replace(kept)
-    why = "has been edited" if was_ours else "is yours, or an earlier version's that you may have edited"
-    log.warning("%s %s, so it is kept as %s. %s.", path, why, kept.name, advice)
 
 
 @contextmanager
