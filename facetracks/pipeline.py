@@ -12,6 +12,7 @@ from facetracks.execution.context import RunContext
 from facetracks.execution.examples import example_faces, store_cast
 from facetracks.execution.extraction import extract_tracks
 from facetracks.execution.finding_links import links_by_show
+from facetracks.execution.given_links import with_links
 from facetracks.execution.growth import grow
 from facetracks.execution.naming import name_run
 from facetracks.execution.own_descriptors import Describe, FaceNetwork
@@ -73,7 +74,7 @@ def identify(
         linked = links_by_show(Path(links), link_rows, records, store) if links else {}
         for name, show in run.shows.items():
             given = linked.get(name, ()) if links else growth.inherited(name).links
-            run.shows[name] = replace(show, saved_casts=saved[name], links=given)
+            run.shows[name] = with_links(replace(show, saved_casts=saved[name]), given, records)
         result = name_run(store, whole := growth.whole(run), progress)
         write_run(whole, held, result, store, progress)
     return replace(result, problems=growth.own(run.problems, library.episodes), latest=tuple(growth.shows))

@@ -37,3 +37,4 @@ def test_the_scripts_process_score_and_inspect_a_season(demo_run, demo_episode, 
     scores = script("evaluate_season.py", out, "--truth", demo_episode)
     assert float(re.search(r"All episodes: ([\d.]+)%", scores)[1]) == pytest.approx(100, abs=25)
     assert "+ both, metric none" in script("inspect_constraints.py", out, "--truth", demo_episode)
+    assert len(set(re.findall(r"[\d.]+%", script("experiment.py", out, "--truth", demo_episode)))) > 1

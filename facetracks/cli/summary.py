@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from facetracks.store.results import Result, ShowResult
 
 _LISTED_PEOPLE = 10  # Further people with no name count as unknown here; the report has them all.
+_LISTED_LINKS = 3
 _HOW_TO_GET_NAMES = (
     "Nobody could be named. For names, put subtitles and a transcript beside each video, or subtitles with speaker "
     "tags, or photos in cast/<Name>/; use --cast FILE; or name the numbered people in `facetracks review`."
@@ -47,6 +48,9 @@ def print_summary(result: "Result") -> None:
                 say(f"{episode.name}: {unplaced} of your corrections fit no track now; they are kept")
         for note in (*show.merges, *show.notes):
             say(note)
+        if overruled := show.overruled_links:
+            pairs = (" with ".join(f"{one.episode} #{one.id}" for one in pair) for pair in overruled[:_LISTED_LINKS])
+            say(f"Other evidence overruled {len(overruled)} of your links, such as {', '.join(pairs)}")
         _print_screen_time(show)
     for problem in result.problems:
         say(f"Error: {problem}")
@@ -78,7 +82,7 @@ def _print_screen_time(show: "ShowResult") -> None:
     labels = {track.row: face_label(track) if track.cluster in listed else track.name for track in tracks}
     seconds: Counter[str] = Counter()
     for episode in show.episodes:
-        spans = ((labels[track.row], (track.start, track.end)) for track in episode.tracks)
+        spans = ((labels[track.row], span) for track, span in episode.sightings())
         seconds.update({label: total_seconds(own) for label, own in spans_by_name(spans).items()})
     counts, order = Counter(labels.values()), sorted(seconds, key=lambda label: (label == UNKNOWN, -seconds[label]))
     if tracks:

@@ -6,10 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from facetracks.evidence.table import Evidence, Links, Source
-from facetracks.store.record import EpisodeRecord, GivenLink
+from facetracks.store.record import EpisodeRecord, GivenLink, ShowRecord
 from facetracks.store.stages import fingerprint
 
 GIVEN_LOG_ODDS = 10.0  # Above any link that is found, so that the user's wins where the two disagree.
+
+
+def with_links(show: ShowRecord, given: Sequence[GivenLink], records: Sequence[EpisodeRecord]) -> ShowRecord:
+    """An earlier run's links do not hold for an episode whose tracks have been made again."""
+    present = {record.video_info.features_key for record in records}
+    links = tuple(link for link in given if {link.a[0], link.b[0]} <= present)
+    note = f"{len(given) - len(links)} of your links were of tracks that have changed since; give --links again"
+    return replace(show, links=links, notes=(*show.notes, note) if len(links) < len(given) else show.notes)
 
 
 def with_given_links(

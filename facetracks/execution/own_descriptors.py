@@ -79,7 +79,11 @@ def with_own_descriptors(
     """`info` itself, if the user gave none."""
     store = context.store
     if network and episode.has_video:
+        if episode.descriptors:
+            context.notes[episode.show].append(f"The face network is used in place of {episode.descriptors.name}")
         return _by_network(episode, info, network, context)
+    if network:
+        context.notes[episode.show].append(f"{episode.name} has no video, so the face network is not used for it")
     if not (episode.boxes and (path := episode.descriptors)):
         return info
 

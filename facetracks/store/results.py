@@ -16,7 +16,7 @@ from facetracks.core.labels import PERSON_LABEL, face_label
 from facetracks.core.nouns import UNKNOWN, Episode, Speech, Track
 from facetracks.core.settings import Settings
 from facetracks.core.spans import Span, spans_by_name, total_seconds
-from facetracks.evidence.table import LOG_LENGTH, Evidence
+from facetracks.evidence.table import LOG_LENGTH, Evidence, Source
 from facetracks.naming.outcome import CalledName, Naming, People
 from facetracks.store.cast import Cast
 from facetracks.store.corrections import Correction
@@ -149,6 +149,17 @@ class ShowResult:
     @property
     def renames(self) -> dict[str, str]:
         return {person: name for person, name in self.shown.items() if name != person}
+
+    @property
+    def overruled_links(self) -> list[tuple[Track, Track]]:
+        """The user's own must-links and cannot-links that the names go against."""
+        links, found = self.evidence.links.where(self.evidence.links.source == Source.GIVEN), []
+        for rows, is_must in zip(links.pairs.tolist(), links.log_odds > 0, strict=True):
+            if (a := self.tracks.get(rows[0])) and (b := self.tracks.get(rows[1])):
+                labels = {face_label(a), face_label(b)}
+                if labels != {UNKNOWN} and is_must != (len(labels) == 1):
+                    found.append((a, b))
+        return found
 
     def episode_of(self, row: int) -> EpisodeResult:
         return self.episodes[self.evidence.tracks.episode[row]]
