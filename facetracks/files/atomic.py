@@ -35,6 +35,8 @@ def replacing(path: Path, *, advice: str = HOW_TO_CORRECT, recognise: Recognise 
     with _partial(path) as partial:
         yield partial
         _flush(partial)
+        if path.is_file():  # A file that the user made private stays so.
+            shutil.copymode(path, partial)
         if recognise:
             if os.path.lexists(path) and not is_ours(path, recognise):
                 keep_copy(path, advice)
@@ -144,7 +146,7 @@ def keep_copy(path: Path, advice: str, *, was_ours: bool = False) -> None:
             _flush(partial)
             shutil.copystat(path, partial)
         partial.replace(kept)
-    why = "has been edited" if was_ours else "is yours, or an earlier version's that you may have edited"
+    why = "has been edited" if was_ours else "may hold work of yours"
     log.warning("%s %s, so it is kept as %s. %s.", path, why, kept.name, advice)
 
 

@@ -12,6 +12,7 @@ import platformdirs
 from facetracks.core.errors import FacetracksError, InputError, OutputError
 from facetracks.core.progress import Listener, Progress, ignore
 from facetracks.core.settings import VisionSettings
+from facetracks.files.atomic import keep_copy
 
 _CONNECT_SECONDS, _STALL_SECONDS = 3, 10
 _ZOO = "https://media.githubusercontent.com/media/opencv/opencv_zoo"
@@ -87,9 +88,11 @@ def fetch_networks(
     folder: Path | str | None = None, *, needed: Iterable[NetworkFile] = ALL_NETWORKS, progress: Listener = ignore
 ) -> Path:
     """Download the networks that are missing or damaged, and return their folder."""
-    target = _named_folder(folder) or platformdirs.user_cache_path("facetracks") / "models"
+    target = (named := _named_folder(folder)) or platformdirs.user_cache_path("facetracks") / "models"
     for network in needed:
         if not _is_intact(target, network):
+            if named and (target / network.name).is_file():  # It may be the user's own weights.
+                keep_copy(target / network.name, "Delete the copy if it is only a damaged download")
             _download(network, target, progress)
     return target
 

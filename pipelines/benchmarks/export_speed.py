@@ -31,7 +31,7 @@ def seconds(work: Callable[[], object]) -> float:
 def decode(video: Path, end: float) -> None:
     with av.open(str(video)) as container:
         for frame in container.decode(video=0):
-            if frame.time >= end:
+            if (frame.time or 0) >= end:
                 break
 
 

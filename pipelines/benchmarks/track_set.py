@@ -7,6 +7,7 @@ say nothing of any face network. With real descriptors, save them as each `.boxe
 
 import argparse
 import shutil
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -56,7 +57,9 @@ def main() -> None:
             vectors = dict(zip(person, (cosine * np.array(list(own)) + noise).astype(np.float16), strict=True))
             tracks = read_table(folder / f"{name}.boxes.csv", ("track",)).text("track")
             np.save(folder / f"{name}.boxes.npy", [vectors[track] for track in tracks])
+        began = time.process_time()
         result = facetracks.identify(folder, options.work / "out")
+        print(f"cosine {cosine}: {time.process_time() - began:.1f} s of processor time")
         for problem in result.problems:
             print(problem)
         for show in result.shows:

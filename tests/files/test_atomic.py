@@ -1,3 +1,5 @@
+import os
+
 """The rule for writing: only our own unchanged files are replaced or deleted."""
 
 import shutil
@@ -86,6 +88,14 @@ def test_a_link_is_kept_and_its_target_untouched(tmp_path):
     (link := new_out(tmp_path / "out") / "faces.csv").symlink_to(mine)
     write_text(link, "ours")
     assert (mine.read_text(), link.with_stem("faces (kept)").readlink()) == ("mine", mine)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_a_private_file_stays_private(tmp_path):
+    write_text(path := tmp_path / "report.html", "first")
+    path.chmod(0o600)
+    write_text(path, "second")
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_named_target_must_be_free_or_our_own(tmp_path):
