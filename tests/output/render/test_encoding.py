@@ -33,7 +33,7 @@ def film(path, times=STEADY, *, codec="libx264", sound=("aac", 44100, "mono"), h
                 if hole and hole[0] < clock[0] < hole[1]:
                     continue
                 wave = loudness * np.sin(6000 * clock) * ((clock >= FLASH) & (clock < FLASH + 0.1))
-                samples = np.tile(wave.astype(np.float32), (track.channels, 1))
+                samples = np.tile(wave.astype(np.float32), (track.codec_context.channels, 1))
                 frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)
                 frame.sample_rate, frame.pts, frame.time_base = rate, first + origin * rate, Fraction(1, rate)
                 container.mux(track.encode(frame))
