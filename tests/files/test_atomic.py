@@ -1,7 +1,6 @@
-import os
-
 """The rule for writing: only our own unchanged files are replaced or deleted."""
 
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
