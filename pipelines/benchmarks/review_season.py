@@ -3,7 +3,8 @@
     python pipelines/benchmarks/review_season.py OUT [--keep FOLDER]
 
 Each simulated episode is a stored one, repeated end to end up to about 850 tracks, with noise on its descriptors.
-A correction is timed from its request to the page's whole new state, beside naming alone.
+A correction is timed from its request to the page's whole new state, beside naming alone. Then that is repeated
+after all tracks of the most seen person have been named at once.
 """
 
 import argparse
@@ -16,13 +17,15 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from facetracks.analysis.questions import questions
 from facetracks.core.features import EpisodeFeatures
+from facetracks.core.labels import face_label
 from facetracks.evidence.table import HeardLines
 from facetracks.naming.name_tracks import name_tracks
 from facetracks.output.result_files import write_report
 from facetracks.review.app import create_app
 from facetracks.review.media import Clips
-from facetracks.review.session import Session
+from facetracks.review.session import Session, track_ref
 from facetracks.review.writer import Writer
 from facetracks.store.record import RunRecord, speech_to_json
 from facetracks.store.stages import Store
@@ -76,16 +79,21 @@ def measure(out: Path) -> None:
     session = Session(out)
     writer = Writer(out, pause_seconds=3600)
     client = create_app(session, writer, Clips()).test_client()
-    state, seconds = client.get("/api/state").get_json(), []
-    for _ in range(5):
-        row = state["questions"][0]["row"]
-        tracks = [[one["edition"], track[1]] for one in state["episodes"] for track in one["tracks"] if track[0] == row]
+    show = session.result().shows[0]
+    refs = {row: track_ref(show.episode_of(row), track.index) for row, track in show.tracks.items()}
+
+    def timed_answer(rows: list[int]) -> float:
         start = time.perf_counter()
         answer = client.post(
-            "/api/name", json={"show": state["name"], "tracks": tracks, "name": [*state["everybody"], "Ada"][0]}
+            "/api/name", json={"show": show.name, "tracks": [refs[row] for row in rows], "name": "Ada"}
         )
-        seconds.append(time.perf_counter() - start)
-        state = answer.get_json()["state"]
+        assert answer.status_code == 200, answer.text
+        return time.perf_counter() - start
+
+    def timed_questions() -> list[float]:
+        return [timed_answer([questions(session.show(show.name))[0].row]) for _ in range(5)]
+
+    seconds = timed_questions()
     result, start = session.result(), time.perf_counter()
     with threadpool_limits(1):
         name_tracks(
@@ -97,6 +105,10 @@ def measure(out: Path) -> None:
     start = time.perf_counter()
     size = write_report(result, Store(out)).stat().st_size
     print(f"the report takes {time.perf_counter() - start:.1f} s to write, and is {size / 1e6:.1f} MB")
+    lead = next(iter(show.screen_time()))
+    rows = [row for row, track in show.tracks.items() if face_label(track) == lead]
+    print(f"naming {len(rows):,} tracks at once takes {timed_answer(rows):.1f} s,")
+    print(f"and a correction after that {median(timed_questions()):.2f} s")
 
 
 if __name__ == "__main__":
