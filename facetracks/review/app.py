@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, Flask, Response, abort, render_template, request, send_file
@@ -9,11 +10,12 @@ from werkzeug.exceptions import HTTPException
 
 from facetracks.analysis.explanations import explain
 from facetracks.core.errors import FacetracksError
+from facetracks.output.exports.sources import watched_video
 from facetracks.output.report.page import STATIC
 from facetracks.output.result_files import write_report
 from facetracks.review.check import Check
 from facetracks.review.editions import Stale, TrackRef
-from facetracks.review.media import CLIP_SECONDS, Clips, playable_type, video_file
+from facetracks.review.media import CLIP_SECONDS, Clips, playable_type
 from facetracks.review.people import introduction
 from facetracks.review.session import Outcome, Session
 from facetracks.review.state import BOX_SECONDS, boxes, lines_during, page_state
@@ -50,6 +52,12 @@ def _guarded(response: Response) -> Response:
     return response
 
 
+def _written_page(path: Path) -> Response:
+    response = send_file(path)
+    response.headers["Content-Security-Policy"] = "frame-ancestors 'none'"  # The file states the rest.
+    return response
+
+
 def _add_pages(app: Flask, session: Session, writer: Writer) -> None:
     @app.get("/")
     def page() -> str:
@@ -57,9 +65,13 @@ def _add_pages(app: Flask, session: Session, writer: Writer) -> None:
 
     @app.get("/report.html")
     def report() -> Response:
-        response = send_file(write_report(session.result(), Store(session.out)))
-        response.headers["Content-Security-Policy"] = "frame-ancestors 'none'"  # The file states the rest.
-        return response
+        return _written_page(write_report(session.result(), Store(session.out)))
+
+    @app.get("/constraints/index.html")
+    def study() -> Response:
+        """The report links to it."""
+        path = session.out / "constraints" / "index.html"
+        return _written_page(path) if path.is_file() else abort(404)
 
     @app.get("/api/state")
     def state() -> dict[str, Any]:
@@ -180,13 +192,13 @@ def _add_pictures(app: Flask, session: Session, clips: Clips) -> None:
     @app.get("/api/media/<edition>")
     def media(edition: str) -> dict[str, Any]:
         episode = editions.episode(edition)
-        playable = playable_type(video_file(episode), episode.record.video_info.sound_stream)
+        playable = playable_type(watched_video(episode), episode.record.video_info.sound_stream)
         return {"whole": bool(playable), "clipSeconds": CLIP_SECONDS, "boxSeconds": BOX_SECONDS}
 
     @app.get("/video/<edition>")
     def video(edition: str) -> Response:
         episode = editions.episode(edition)
-        path = video_file(episode)
+        path = watched_video(episode)
         media_type = playable_type(path, episode.record.video_info.sound_stream) or abort(404)
         return send_file(path, media_type, download_name="video")
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from facetracks.core.errors import InputError
 from facetracks.files.containers import open_container
+from facetracks.output.exports.sources import watched_video
 from facetracks.output.render.encoding import encode
 from facetracks.store.results import EpisodeResult
 
@@ -16,12 +16,6 @@ _KEPT_CLIPS = 60
 _TYPES = {".mp4": "video/mp4", ".m4v": "video/mp4", ".webm": "video/webm"}
 _PICTURES, _SOUNDS = ("h264", "vp8", "vp9", "av1"), ("aac", "mp3", "opus", "vorbis")
 _ON_TIME_MICROSECONDS = 10_000
-
-
-def video_file(episode: EpisodeResult) -> Path:
-    if not episode.episode.video.is_file():
-        raise InputError(episode.episode.video, "is not there any more. Faces can be corrected without it.")
-    return episode.episode.video
 
 
 @lru_cache(1024)
@@ -53,7 +47,7 @@ class Clips:
         with self._lock:
             if not path.is_file():
                 spans = [(number * CLIP_SECONDS, (number + 1) * CLIP_SECONDS)]
-                video = video_file(episode)
+                video = watched_video(episode)
                 encode(video, path, spans, sound_stream=video_info.sound_stream, max_height=_CLIP_HEIGHT, fast=True)
                 self._made.append(path)
                 if len(self._made) > _KEPT_CLIPS:

@@ -13,13 +13,13 @@ _ENOUGH_SECONDS = 3  # To know a voice by.
 
 
 def introduction(show: ShowResult, cluster: int) -> dict[str, Any]:
-    spoken = [
-        (place, line)
+    spoken = {  # A line that is repeated, as in an opening, counts once.
+        line.text or (place, line.start): (place, line)
         for place, episode in enumerate(show.episodes)
         for line in episode.speech
         if line.cluster == cluster
-    ]
-    samples = sorted(spoken, key=lambda entry: -_worth_hearing(entry[1]))[:_VOICE_SAMPLES]
+    }
+    samples = sorted(spoken.values(), key=lambda entry: -_worth_hearing(entry[1]))[:_VOICE_SAMPLES]
     return {
         "faces": _most_typical(show, cluster),
         "voice": [line_data(line, place) for place, line in samples],

@@ -13,6 +13,7 @@ import facetracks
 from facetracks.review import server
 from facetracks.review.app import create_app
 from facetracks.review.writer import Writer
+from facetracks.store.stages import Store
 from tests.browsing import tab
 
 expect.set_options(timeout=20_000)
@@ -78,4 +79,6 @@ def move_video(out, video):
     record = out / ".facetracks" / "run.json"
     content = json.loads(record.read_text())
     content["episodes"][0]["episode"]["video"] = str(video)
+    if video.exists():
+        content["episodes"][0]["video_info"]["digest"] = Store(out).digest(video)
     record.write_text(json.dumps(content))

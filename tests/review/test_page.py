@@ -204,12 +204,12 @@ def test_a_save_that_fails_stays_in_sight_and_can_be_repeated(browser, out):
 def test_a_click_seeks_to_the_track_and_the_video_plays_with_named_boxes(browser, out, suffix):
     result, is_converted = facetracks.load(out), suffix == ".mkv"
     if is_converted:
-        move_video(out, out / "copy.mkv")
         with av.open(str(result.episodes[0].episode.video)) as source, av.open(str(out / "copy.mkv"), "w") as copy:
             streams = [copy.add_stream_from_template(stream) for stream in source.streams]
             for packet in (packet for packet in source.demux() if packet.size):
                 packet.stream = streams[packet.stream.index]
                 copy.mux(packet)
+        move_video(out, out / "copy.mkv")
     track = next(track for track in result.tracks if track.start < 24 < track.end)  # Across two clips.
     with reviewing(browser, out) as page:
         entry(page, track.name).click()
@@ -235,7 +235,7 @@ def test_a_check_takes_two_steps_hides_the_name_and_never_corrects(browser, sess
     move_video(out, out / "gone.mp4")
     with reviewing(browser, out) as page:
         entry(page, "Check accuracy").click()
-        expect(page.locator("#video-note")).to_contain_text("is not there any more")
+        expect(page.locator("#video-note")).to_contain_text("is gone")
         expect(page.locator(".choices .row >> nth=0").get_by_role("button")).to_have_count(11)
         page.locator(".choices").get_by_role("button", name="Guest 6").dblclick()
         page.locator("#confirm").dblclick()

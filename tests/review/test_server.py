@@ -78,6 +78,13 @@ def test_only_the_runs_own_pictures_are_served(client, edition):
     assert all(client.get(path).status_code in (404, 409) for path in [*paths, f"/view/{edition}/9999"])
 
 
+def test_the_reports_link_to_the_study_page_works(client, out):
+    assert client.get("/constraints/index.html").status_code == 404
+    (out / "constraints").mkdir()
+    (out / "constraints" / "index.html").write_text("The study")
+    assert client.get("/constraints/index.html").text == "The study"
+
+
 def test_a_bad_request_gets_a_reason_and_saves_nothing(client, session, edition):
     faults = [{"tracks": []}, {"tracks": [[edition]]}, {"tracks": [[edition, 99]]}, {"name": 1}, {"show": "Other"}]
     answers = [client.post("/api/name", json=body) for body in [[], *(naming(edition, **fault) for fault in faults)]]

@@ -3,20 +3,14 @@ import { page } from "./page.js";
 import { current } from "./pending.js";
 import { fetched, inShow } from "./server.js";
 
-function doubtfulFirst(tracks) {
-  const { questionAbout, doubts } = page.show;
-  const place = (track) => (track.cluster ? 0 : questionAbout.get(track.row)?.place ?? questionAbout.size);
-  return tracks.toSorted((a, b) => place(a) - place(b) || doubts[b.row] - doubts[a.row] || a.row - b.row);
-}
-
 /** Those that belong in the view now. */
 export function members({ kind, value }) {
   const { show } = page;
   switch (kind) {
     case "questions": return show.questions.map(({ row }) => show.byRow.get(row));
-    case "character": return doubtfulFirst(show.tracksOf(show.nameOf(value)));
-    case "person": return doubtfulFirst(show.tracksOf(value));
-    case "others": return doubtfulFirst(show.tracksOf(UNKNOWN));
+    case "character": return show.tracksOf(show.nameOf(value));
+    case "person": return show.tracksOf(value);
+    case "others": return show.tracksOf(UNKNOWN);
     case "not-faces": return show.notFaces;
     case "step": return show.history.find(({ number }) => number === value)?.tracks ?? [];
     default: return [];

@@ -20,9 +20,9 @@ export class ReviewedShow extends Show {
     for (const track of all) track.key = JSON.stringify([track.episode.name, track.index, track.start]);
     this.byKey = new Map(all.map((track) => [track.key, track]));
     this.byRow = new Map(all.map((track) => [track.row, track]));
-    this.groups = Map.groupBy(this.tracks.values(), (track) => track.cluster || track.name);
-    this.cast = this.people.filter((name) => this.groups.has(name));
     this.questionAbout = new Map(state.questions.map((question, place) => [question.row, { ...question, place }]));
+    this.groups = Map.groupBy(this.doubtfulFirst(), (track) => track.cluster || track.name);
+    this.cast = this.people.filter((name) => this.groups.has(name));
     this.history = state.history.map((step) => ({ ...step, tracks: step.rows.map((row) => this.byRow.get(row)) }));
     const seconds = new Map([...this.groups].map(([group, tracks]) => [group, tracks.reduce((sum, { start, end }) => sum + end - start, 0)]));
     this.numbered = [...this.groups.keys()].filter((group) => typeof group === "number")
@@ -33,7 +33,13 @@ export class ReviewedShow extends Show {
     return super.colour(name === NOT_A_FACE ? UNKNOWN : name);
   }
 
-  /** Of a name, or of a numbered person. */
+  doubtfulFirst() {
+    const { questionAbout, doubts } = this;
+    const place = (track) => (track.cluster ? 0 : questionAbout.get(track.row)?.place ?? questionAbout.size);
+    return [...this.tracks.values()].sort((a, b) => place(a) - place(b) || doubts[b.row] - doubts[a.row] || a.row - b.row);
+  }
+
+  /** Of a name, or of a numbered person. The doubtful ones come first, and the most typical last. */
   tracksOf(group) {
     return this.groups.get(group) ?? [];
   }

@@ -35,7 +35,7 @@ export function checkView() {
   followTally();
   const track = askedTrack(), isDone = page.tally && !page.tally.upcoming.length;
   return [
-    heading(isDone ? "Every track has been checked" : "Who is in the box?",
+    heading(isDone ? "No track is left to check" : "Who is in the box?",
       "Tracks are drawn at random, and their names are hidden. Your answers measure the result and do not change it."),
     track ? [viewStrip(track), choices()] : !isDone && el("p.soft", {}, "One moment…"),
   ];

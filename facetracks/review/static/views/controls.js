@@ -58,7 +58,7 @@ export function nameForm({ id, subject = "", placeholder, idle, says, submit, ke
 
 export function playableLine({ episode, start, end, text }) {
   const onclick = () => player.seek(page.show.episodes[episode], start, { play: true, stopAt: end });
-  return el("button.line", { type: "button", onclick, title: `Play from ${clock(start)}` }, el("i", {}, "▶"), `“${text}”`);
+  return el("button.line", { type: "button", onclick, title: `Play from ${clock(start)}` }, el("i", {}, "▶"), text ? `“${text}”` : `At ${clock(start)}`);
 }
 
 /** A track's portrait. It keeps its node for as long as it is shown. */

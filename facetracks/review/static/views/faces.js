@@ -10,6 +10,7 @@ import { rewind } from "./video.js";
 
 function questionsHead() {
   const [person] = peopleLeft();
+  if (!page.show.byRow.size) return heading("Questions", "No face was found in this show.");
   if (!page.listed.length) return heading("Questions", "Nothing is in doubt. Look through the characters, or check the accuracy on a random sample.");
   return [heading("Questions", "The answers that would settle the most come first. Each one spreads to similar faces."),
     page.show.isMostlyUnnamed && person && el("p.hint", {}, "Some people who recur have no name yet. ",

@@ -20,7 +20,7 @@ export function mergeForm(person) {
     afterDrawing(() => $("merging").showModal());
   };
   return page.show.everybody.includes(oldName) && nameForm({
-    id: "merge", subject: person, placeholder: "Their new name…", idle: "Rename or merge", keys: ["m"],
+    id: "merge", subject: person, placeholder: "New name…", idle: "Rename or merge", keys: ["m"],
     says: (name) => `${deed(oldName, name)}…`, replacing: oldName, submit,
   });
 }

@@ -28,13 +28,11 @@ function entry(view, title, count, icon) {
     icon, el("span.name", { title }, title), count !== undefined && el("small", {}, count.toLocaleString("en")));
 }
 
-const mostTypical = (tracks) => tracks.reduce((best, track) => (page.show.doubts[track.row] < page.show.doubts[best.row] ? track : best));
-
 export function sidebar() {
   const { show } = page, unseen = show.everybody.filter((name) => !show.cast.includes(name));
   const character = (name) => entry({ kind: "character", value: show.personOf(name) }, name, show.tracksOf(name).length, show.dot(name));
   const person = (number) => entry({ kind: "person", value: number }, personLabel(number), show.tracksOf(number).length,
-    el("img", { loading: "lazy", fetchPriority: "low", src: show.portraitOf(mostTypical(show.tracksOf(number))), alt: "" }));
+    el("img", { loading: "lazy", fetchPriority: "low", src: show.portraitOf(show.tracksOf(number).at(-1)), alt: "" }));
   const listed = Math.max(0, show.numbered.indexOf(page.view.value)) + PEOPLE_LISTED;
   return [
     entry({ kind: "questions" }, "Questions", show.questions.length),

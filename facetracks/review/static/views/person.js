@@ -26,7 +26,7 @@ export function personCard(number) {
   const goOn = (text) => actionButton(text, () => openPersonAfter(number), { id: "skip" });
   if (!tracks.length) return [heading(title, "No track of theirs is left without an answer."), el("div.row", {}, goOn("Go on"))];
 
-  const all = tracks.length === 1 ? "their track" : `all ${tracks.length} tracks`, give = (name) => namePerson(number, name);
+  const all = tracks.length === 1 ? "their track" : `all ${counted(tracks.length, "track")}`, give = (name) => namePerson(number, name);
   const { faces = [], suggestions = [] } = introduction(number) ?? {}, keys = (...caps) => (wholePerson() ? caps : []);
   const next = faces.length && personAfter(number);
   if (next) introduction(next); // The server will be too busy to give it while this person's name is saved.
