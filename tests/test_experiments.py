@@ -174,7 +174,8 @@ def test_boxes_descriptors_and_texts_need_no_video(demo_episode, tmp_path, accur
         shutil.copy(demo_episode / name, folder)
     shutil.copy(demo_episode / TRUTH, folder / f"{NAME}.boxes.csv")
     with (demo_episode / TRUTH).open() as file:
-        people = np.unique([row["name"] for row in csv.DictReader(file)], return_inverse=True)[1]
+        rows = list(csv.DictReader(file))
+    people = np.unique([row["name"] for row in rows], return_inverse=True)[1]
     rng = np.random.default_rng(0)
 
     def run(signal):
@@ -183,5 +184,12 @@ def test_boxes_descriptors_and_texts_need_no_video(demo_episode, tmp_path, accur
         return facetracks.identify(folder, tmp_path / "out")
 
     result = run(1)
-    assert result.problems == [] and accuracy(result) >= 80 > accuracy(run(0))
+    assert result.problems == [] and accuracy(result) >= 80
+    by_track = "track,name\n" + "".join({f"{row['track']},{row['name']}\n" for row in rows})
+    (truth := tmp_path / "by-track.csv").write_text(by_track)
+    assert facetracks.evaluate(result, truth).figures == facetracks.evaluate(result, demo_episode / TRUTH).figures
+    truth.write_text(by_track + "0,Zed\n")
+    with pytest.raises(facetracks.InputError, match="another name"):
+        facetracks.evaluate(result, truth)
+    assert accuracy(run(0)) < 80
     assert "without a video" in facetracks.export(result, "crops").problems[0].cause

@@ -14,7 +14,7 @@ from facetracks.analysis.checks import CHECKS_FILE, TRUTH_COLUMNS, as_shown, cop
 from facetracks.core.arrays import best_in_group, overlaps, ranges
 from facetracks.core.errors import FacetracksError, InputError
 from facetracks.core.nouns import UNKNOWN
-from facetracks.files.tables import numbered, read_table
+from facetracks.files.tables import Table, numbered, read_table
 from facetracks.store.corrections import Correction
 from facetracks.store.results import EpisodeResult, Result, ShowResult
 from facetracks.text.names import name_key
@@ -66,13 +66,38 @@ def read_named_boxes(path: Path, *, is_truth: bool) -> NamedBoxes:
     confidence = table.numbers("confidence") if "confidence" in table else np.ones(len(table))
     table.refuse((confidence < 0) | (confidence > 1), "confidence must be from 0 to 1")
     if is_truth:
-        if not len(table):
-            raise InputError(path, "has no rows below its header")
-        nameless = np.array([not name_key(text) for text in names])
-        table.refuse(nameless[name], f"has no name; write {UNKNOWN} for a stranger, or leave the row out")
-        table.refuse(table.columns["track"] == "", "the track is empty")
+        _refuse_gaps(table, names, name)
         table.refuse(box[:, 2:].min(axis=1) <= 0, "w and h must be more than 0")
     return NamedBoxes(path, table.numbers("time"), track, box, name, names, confidence)
+
+
+def _refuse_gaps(table: Table, names: list[str], name: np.ndarray) -> None:
+    if not len(table):
+        raise InputError(table.path, "has no rows below its header")
+    nameless = np.array([not name_key(text) for text in names])
+    table.refuse(nameless[name], f"has no name; write {UNKNOWN} for a stranger, or leave the row out")
+    table.refuse(table.columns["track"] == "", "the track is empty")
+
+
+def _read_truth_file(path: Path, episode: EpisodeResult | None, notes: list[str]) -> NamedBoxes:
+    """The user's own tracks keep their ids, so `track,name` is enough for them: each of their boxes is a sample."""
+    if not (episode and episode.episode.boxes) or "x" in (table := read_table(path, ("track", "name"), ("x",))):
+        return read_named_boxes(path, is_truth=True)
+    names, name = numbered(table.text("name"))
+    _refuse_gaps(table, names, name)
+    ids = [label.removesuffix(".0") for label in table.text("track")]  # As a spreadsheet may write 7.
+    given = dict(zip(ids, name.tolist(), strict=True))
+    table.refuse(name != [given[label] for label in ids], "this track has another name on a later line")
+    features = episode.record.video_info.features(episode.store)
+    of_track = np.array([given.get(label.removesuffix(".0"), MISSED) for label in features.track_ids.tolist()], int)
+    if not (found := int((of_track != MISSED).sum())):
+        raise InputError(path, f"names no track of {episode.episode.boxes.name}")
+    if found < len(given):
+        notes.append(f"{len(given) - found} tracks of {path.name} are not in {episode.name}, and are left out")
+    rows = np.flatnonzero(of_track[features.track] != MISSED)
+    time, track, box = features.time[rows].round(3), features.track[rows], features.box[rows].astype(float).round(1)
+    numbers = np.unique(track, return_inverse=True)[1]
+    return NamedBoxes(path, time, numbers, box, of_track[track], names, np.ones(len(rows)))
 
 
 def stored_boxes(episode: EpisodeResult) -> NamedBoxes:
@@ -121,7 +146,10 @@ def read_truth(
 ) -> tuple[dict[str, NamedBoxes], list[str]]:
     """Each episode's truth, under the names that people have in the stored result, and notes."""
     files, notes = pair_truth(paths, episodes, result)
-    truth = {name: read_named_boxes(file, is_truth=True) for name, file in files.items() if not _is_checks(file)}
+    held = {episode.name: episode for episode in result.episodes} if result else {}
+    truth = {
+        name: _read_truth_file(file, held.get(name), notes) for name, file in files.items() if not _is_checks(file)
+    }
     if result:
         answers = {file: read_checks(result, file) for file in set(files.values()) if _is_checks(file)}
         for show in result.shows:

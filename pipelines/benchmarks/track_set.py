@@ -19,12 +19,14 @@ from facetracks.core.arrays import unit
 from facetracks.files.tables import read_table
 
 LENGTH = 128
+FIGURES = ("tracks", "track_accuracy", "name_precision", "calibration_error")
 COSINES = (0.7, 0.5, 0.35, 0.0)  # Between a track and its person's direction.
 
 
 def lay_out(source: Path, stem: Path) -> None:
     """An episode as facetracks reads it: the boxes as they are, and the speech as subtitles that name their actors."""
     shutil.copyfile(source / "tracks.csv", f"{stem}.boxes.csv")
+    shutil.copyfile(source / "truth.csv", f"{stem}.truth.csv")
     speech, subtitles = read_table(source / "speech.csv", ("start", "end", "speaker", "text")), pysubs2.SSAFile()
     times = (np.round(speech.numbers(column) * 1000).astype(int).tolist() for column in ("start", "end"))
     for start, end, speaker, text in zip(*times, speech.text("speaker"), speech.text("text"), strict=True):
@@ -63,12 +65,8 @@ def main() -> None:
         for problem in result.problems:
             print(problem)
         for show in result.shows:
-            pairs = [
-                (track.name.casefold(), truth[track.episode][track.id].casefold()) for track in show.tracks.values()
-            ]
-            right, named = np.array([(given == true, given != "unknown") for given, true in pairs]).T
-            print(f"cosine {cosine}, {show.name}: {right.mean():.1%} of {len(right)} tracks right,", end=" ")
-            print(f"{named.mean():.1%} named, {(named & ~right).mean():.1%} named wrongly")
+            scores = facetracks.evaluate(result, [folder / f"{one.name}.truth.csv" for one in show.episodes]).figures
+            print(f"cosine {cosine}, {show.name}:", *(f"{figure} {scores[figure]:g}" for figure in FIGURES), sep="  ")
 
 
 if __name__ == "__main__":
