@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 
+import msgspec
 import numpy as np
 
 from facetracks.core.nouns import UNKNOWN
 from facetracks.evidence.table import Evidence
 from facetracks.naming.outcome import People
-from facetracks.store.corrections import Correction
+from facetracks.store.corrections import Correction, by_video
 from facetracks.store.placement import lines_at, place_corrections, split_tracks
 from facetracks.store.record import EpisodeRecord
 from facetracks.store.stages import Store, stage_key
@@ -40,15 +42,15 @@ def find_answers(
     from facetracks.store.identities import replay  # Slow to import.
 
     holding: dict[int, int] = {}  # By row, the number of its correction.
-    unplaced = []
+    unplaced, of_video = [], by_video(corrections)
     for record, first_row in zip(records, np.searchsorted(evidence.tracks.episode, range(len(records))), strict=True):
-        numbers = [number for number, one in enumerate(corrections) if one.places and one.concerns(record)]
+        numbers = [number for number, one in of_video[record.video_info.digest].items() if one.places]
         tracks, lost = _placed(store, record, [corrections[number] for number in numbers])
         holding |= {int(first_row + track): numbers[number] for track, number in tracks}
         unplaced.append(lost)
     said: dict[tuple[int, int], int] = {}  # By episode and line, the number of its correction.
     for episode, record in enumerate(records):
-        if numbers := [n for n, one in enumerate(corrections) if one.kind == "speaker" and one.concerns(record)]:
+        if numbers := [n for n, one in of_video[record.video_info.digest].items() if one.kind == "speaker"]:
             lines = lines_at(record.speech(store), [corrections[number] for number in numbers])
             said |= {(episode, line): number for line, number in zip(lines, numbers, strict=True) if line is not None}
             unplaced[episode] += lines.count(None)
@@ -59,7 +61,8 @@ def find_answers(
     lookalikes = _lookalikes({row: filled[number].person for row, number in named.items()}, speakers, people)
     former_speakers = {correction.person for correction in filled if correction.speaks}
     respelled = {old: new for old, new in lookalikes.items() if old in former_speakers and new not in former_speakers}
-    filled, shown = replay(corrections, speakers, respelled)
+    if respelled:
+        filled, shown = replay(corrections, speakers, respelled)
     notes = [f"The texts now call {old} {new}, and your corrections follow" for old, new in respelled.items()]
     notes += [
         f"The faces that you named {shown[person]} look like {shown[speaker]}; merge the two if they are one character"
@@ -79,7 +82,8 @@ def _placed(store: Store, record: EpisodeRecord, corrections: list[Correction]) 
         holding, unplaced = place_corrections(features, corrections)
         return list(holding.items()), unplaced
 
-    key = stage_key("answers", record.video_info.features_key, [(one.kind, one.places) for one in corrections])
+    asked = msgspec.msgpack.encode([(one.kind, one.places) for one in corrections])  # Far quicker than their repr.
+    key = stage_key("answers", record.video_info.features_key, sha256(asked).hexdigest())
     return store.remember_json(key, place) if corrections else ([], 0)
 
 

@@ -21,7 +21,7 @@ from facetracks.execution.dialogue import called_names
 from facetracks.execution.given_links import with_given_links
 from facetracks.naming.outcome import CalledName, Naming, People, Probabilities
 from facetracks.store.cast import Cast
-from facetracks.store.corrections import Correction, Corrections
+from facetracks.store.corrections import Correction, Corrections, by_video
 from facetracks.store.ownership import by_show, notes_on_unapplied
 from facetracks.store.placement import split_tracks
 from facetracks.store.record import EpisodeRecord, RunRecord
@@ -65,7 +65,8 @@ def _name_show(
     given: KeyedEvidence | None,
 ) -> tuple[ShowResult, str]:
     records, record = [one for one in run.episodes if one.episode.show == name], run.shows[name]
-    splits = [tuple(one for one in corrections if one.kind == "split" and one.concerns(part)) for part in records]
+    cuts = by_video(one for one in corrections if one.kind == "split")
+    splits = [tuple(cuts[part.video_info.digest].values()) for part in records]
     stages = partial(_Stages, store, run, records, progress)
     own = stages(splits, given)
     evidence, people, called = own.evidence, own.people, own.called

@@ -9,7 +9,7 @@ import numpy as np
 
 from facetracks.core.nouns import UNKNOWN
 from facetracks.review.editions import Editions, TrackRef, edition_of
-from facetracks.store.corrections import Correction, Kind, Place
+from facetracks.store.corrections import Correction, Kind, Place, by_video
 from facetracks.store.placement import tracks_at
 from facetracks.store.results import ShowResult
 
@@ -38,18 +38,18 @@ class History:
 
     def _action(self, show: ShowResult, editions: list[str], action: list[Correction], undone: bool) -> Action:
         first, of_row = action[0], show.evidence.tracks.episode
-        starts = np.searchsorted(of_row, range(len(editions))).tolist()
+        starts, of_video = np.searchsorted(of_row, range(len(editions))).tolist(), by_video(action)
         rows = [
             start + index
             for episode, edition, start in zip(show.episodes, editions, starts, strict=True)
-            for one in action
-            if one.places and one.concerns(episode.record)
+            for one in of_video[episode.record.video_info.digest].values()
+            if one.places
             for index in self._tracks_at(edition, one.places)
         ]
         if first.kind == "split" and not undone:
             rows = [*_first_parts(show, rows, first.places[0]), *rows]
         rows = list(dict.fromkeys(rows))
-        tracks = [TrackRef(editions[of_row[row]], row - starts[of_row[row]]) for row in rows]
+        tracks = [TrackRef(editions[at], row - starts[at]) for row, at in zip(rows, of_row[rows].tolist(), strict=True)]
         when = first.places[0] if first.places else first.span
         episode = next(episode.name for episode in show.episodes if first.concerns(episode.record)) if when else ""
         return Action(first.action, first.kind, _text(action), undone, rows, tracks, episode, when[0] if when else None)

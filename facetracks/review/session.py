@@ -46,7 +46,7 @@ class Session:
         self.out = Path(out).absolute()
         self.corrections = Corrections(self.out)
         self.editions = Editions()
-        self._history = History(self.editions)
+        self._history, self._actions = History(self.editions), dict[str, list[Action]]()
         self.lock = threading.RLock()
         self.version = ""
         self._result: Result
@@ -61,6 +61,7 @@ class Session:
             if version != self.version:
                 self._result, self.version = load(self.out), version
                 self.editions.update(self._result.episodes)
+                self._actions.clear()
             return self._result
 
     def show(self, name: str) -> ShowResult:
@@ -77,9 +78,12 @@ class Session:
     def history(self, show: str) -> list[Action]:
         """What can be redone, the next first; then what holds, the newest first."""
         with self.lock:
-            found, log = self.show(show), self.corrections.log()
-            undone = self._history.actions(found, self.own(show, log.undone), undone=True)
-            return undone + self._history.actions(found, self.own(show, log.holding), undone=False)
+            found = self.show(show)
+            if show not in self._actions:
+                log = self.corrections.log()
+                undone = self._history.actions(found, self.own(show, log.undone), undone=True)
+                self._actions[show] = undone + self._history.actions(found, self.own(show, log.holding), undone=False)
+            return self._actions[show]
 
     def name(self, show: str, tracks: Sequence[TrackRef], name: str, *, keep_answers: bool = False) -> Outcome:
         """Confirms or renames tracks. With `keep_answers`, those that the user has answered stay as they are."""

@@ -2,8 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -57,6 +59,11 @@ class Log:
     last_action: int = 0
 
 
+# By file name, the text last read or written and what it holds. Naming a season's leads stores ten thousand
+# corrections, which take most of a second to parse.
+_latest: dict[str, tuple[str, Log]] = {}
+
+
 class Corrections:
     """`OUT/corrections.json`. Every change is on disk when its call returns, whoever else is writing."""
 
@@ -101,12 +108,18 @@ class Corrections:
         return redone
 
     def log(self) -> Log:
-        log = Log()
         if not self.path.exists():
-            return log
-        where = ""
+            return Log()
+        text, (known, log) = read_text(self.path, max_bytes=MAX_BYTES), _latest.get(self.path.name, (None, Log()))
+        if text != known:
+            log = self._parsed(text)
+            _latest[self.path.name] = text, log
+        return Log(list(log.holding), list(log.undone), log.last_action)
+
+    def _parsed(self, text: str) -> Log:
+        log, where = Log(), ""
         try:
-            content = json.loads(read_text(self.path, max_bytes=MAX_BYTES))
+            content = json.loads(text)
             refuse_newer_format(self.path, int(content["format"]), FORMAT)
             last, samples = int(content.get("last_action", 0)), dict(content.get("samples", {}))
             parts = (content["corrections"], log.holding, ""), (content.get("undone", []), log.undone, "undone ")
@@ -124,12 +137,23 @@ class Corrections:
     def _write(self, log: Log) -> None:
         samples = {one.video: one.samples for one in (*log.undone, *log.holding) if one.samples}
         videos = ",\n".join(f"  {json.dumps(video)}: {json.dumps(faces)}" for video, faces in samples.items())
-        write_text(
-            self.path,
-            f'{{"format": {FORMAT}, "last_action": {log.last_action}, "corrections": [\n{_lines(log.holding)}\n], '
-            f'"undone": [\n{_lines(log.undone)}\n], "samples": {{\n{videos}\n}}}}\n',
-            advice="The new file has its corrections too",
+        holding, undone = (",\n".join(map(_line, part)) for part in (log.holding, log.undone))
+        text = (
+            f'{{"format": {FORMAT}, "last_action": {log.last_action}, "corrections": [\n{holding}\n], '
+            f'"undone": [\n{undone}\n], "samples": {{\n{videos}\n}}}}\n'
         )
+        write_text(self.path, text, advice="The new file has its corrections too")
+        # Reading gives every correction its video's samples.
+        if all(bool(one.samples) == (one.video in samples) for one in (*log.undone, *log.holding)):
+            _latest[self.path.name] = text, log
+
+
+def by_video(corrections: Iterable[Correction]) -> defaultdict[str, dict[int, Correction]]:
+    """By each video's digest, those that concern it under their numbers."""
+    groups = defaultdict[str, dict[int, Correction]](dict)
+    for number, correction in enumerate(corrections):
+        groups[correction.video][number] = correction
+    return groups
 
 
 def _taken_out(corrections: list[Correction], action: int | None) -> tuple[list[Correction], list[Correction]]:
@@ -138,9 +162,10 @@ def _taken_out(corrections: list[Correction], action: int | None) -> tuple[list[
     return [one for one in corrections if one.action == action], [one for one in corrections if one.action != action]
 
 
-def _lines(corrections: Sequence[Correction]) -> str:
-    entries = ({key: value for key, value in vars(one).items() if value and key != "samples"} for one in corrections)
-    return ",\n".join(f"  {json.dumps(entry, ensure_ascii=False)}" for entry in entries)
+@lru_cache(2**17)
+def _line(correction: Correction) -> str:
+    entry = {key: value for key, value in vars(correction).items() if value and key != "samples"}
+    return f"  {json.dumps(entry, ensure_ascii=False)}"
 
 
 def _checked(correction: Correction) -> Correction:

@@ -42,7 +42,9 @@ def replay(
     for correction in corrections:
         if correction.kind in ("name", "speaker"):
             person = known(correction.person or person_shown_as(correction.name, shown) or correction.name)
-            correction = replace(correction, person=person, speaks=correction.speaks or person in speaking)
+            speaks = correction.speaks or person in speaking
+            if (person, speaks) != (correction.person, correction.speaks):
+                correction = replace(correction, person=person, speaks=speaks)
         elif correction.kind == "merge" and filled and _is_same_merge(filled[-1], correction):
             correction = replace(correction, person=filled[-1].person, into=filled[-1].into)
         elif correction.kind == "merge":
