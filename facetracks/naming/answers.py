@@ -42,6 +42,19 @@ def _detached(people: People, answered: np.ndarray, person: np.ndarray, leaving:
     return replace(people, cluster=cluster)
 
 
+def lasting_numbers(started: People, people: People) -> np.ndarray:
+    """For each cluster of `with_answers`, a number that further answers and splits of its items leave alone.
+
+    The clusters that it `started` with keep theirs. A new one goes by its last item, counted from the end, where the
+    example faces are.
+    """
+    numbers, count = np.arange(people.cluster.max() + 1), started.cluster.max() + 1
+    clusters, from_end = np.unique(people.cluster[::-1], return_index=True)
+    numbers[count:] = count + len(people.cluster) + numbers[count:]  # For any that is left empty.
+    numbers[clusters[clusters >= count]] = count + from_end[clusters >= count]
+    return numbers
+
+
 def within_reach(
     model: PrototypeModel, prototypes: np.ndarray, unanswered: Probabilities, answered: np.ndarray, group: np.ndarray
 ) -> csr_array:

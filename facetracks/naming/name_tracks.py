@@ -9,7 +9,7 @@ from scipy.special import logit
 from facetracks.core.nouns import UNKNOWN
 from facetracks.core.settings import NamingSettings
 from facetracks.evidence.table import Evidence, Hints, Source
-from facetracks.naming.answers import EVERY_ANSWER, with_answers, within_reach
+from facetracks.naming.answers import EVERY_ANSWER, lasting_numbers, with_answers, within_reach
 from facetracks.naming.decisions import calibrated, decide, unnamed_people
 from facetracks.naming.hints import NOBODY, ClusterNames
 from facetracks.naming.model import fit_model
@@ -72,14 +72,19 @@ def name_tracks(
         found = names_of(*_with_matches(people, evidence, matches), answered, person, len(names), settings, weights)
         return replace(found, hints=found.hints.where(found.hints.item < len(people.cluster)))
 
-    people, cluster_names = with_answers(people, answered, person, name, weights)
+    started, (people, cluster_names) = people, with_answers(people, answered, person, name, weights)
+    columns = lasting_numbers(started, people)
     # Naming one person does not dissolve another who resembles them.
-    recurring = recurring_clusters(people, cluster_names, weights, unanswered.column if unanswered else ())
+    kept = np.flatnonzero(np.isin(columns, unanswered.column if unanswered else ()))
+    recurring = recurring_clusters(people, cluster_names, weights, kept)
     classes = most_seen(recurring, people, cluster_names)
     owners = cluster_names.probability[classes]
     lines = line_items(evidence, voices, speakers, classes, owners, voice_weights) if voices else None
     model = fit_model(evidence, people, cluster_names, classes, tracks[given == NOBODY], settings, weights, lines)
-    probability, prototypes = model.proba_, np.append(classes, -1 - lines.unseen) if lines else classes
+    probability, prototypes = (
+        model.proba_,
+        np.append(columns[classes], -1 - lines.unseen) if lines else columns[classes],
+    )
     if unanswered:
         rows = np.append(corrected, len(people.cluster) + np.array(list(speakers), int))
         group = np.append(people.appearance, np.full(len(voices), EVERY_ANSWER))

@@ -143,7 +143,7 @@ class Naming:
     speakers: Speakers = field(default_factory=Speakers.empty)
     contests: Contests = field(default_factory=Contests.empty)
     of_person: Probabilities = field(default_factory=Probabilities.empty)
-    # Kept only from a fit without answers: for every item and line, by cluster, or -1 - person for one only heard.
+    # Kept only from a fit without answers: for every item and line, by `lasting_numbers`, or -1 - person for a voice.
     of_prototype: Probabilities = field(default_factory=Probabilities.empty)
 
     @property

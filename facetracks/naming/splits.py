@@ -17,9 +17,10 @@ def after_splits(fit: Probabilities, whole: tuple[Evidence, People], cut: tuple[
     pairs = np.column_stack([old_people.cluster[origin[: len(new_people.cluster)]], new_people.cluster])
     pairs, pair = np.unique(pairs, axis=0, return_inverse=True)
     successor = pairs[best_in_group(np.bincount(pair, new_people.seed_weight), pairs[:, 0]), 1]
-    columns, column = np.unique(
-        np.where(fit.column < 0, fit.column, successor[fit.column.clip(min=0)]), return_inverse=True
-    )
+    # The prototypes of example faces follow the clusters, and those of people who are only heard are below 0.
+    further = fit.column + (new_people.cluster.max() + 1 - len(successor)) * (fit.column >= 0)
+    is_cluster = (fit.column >= 0) & (fit.column < len(successor))
+    columns, column = np.unique(np.where(is_cluster, successor[fit.column * is_cluster], further), return_inverse=True)
     matrix = csr_array((fit.value, (fit.row, column)), (len(old) + others, len(columns)))
     return Probabilities.of(matrix[origin], columns)
 

@@ -12,6 +12,10 @@ from facetracks.evidence.gather import gather_evidence
 from facetracks.evidence.table import Evidence
 from facetracks.learn import METRICS
 from facetracks.naming.name_tracks import name_tracks
+from facetracks.naming.people import find_people
+from facetracks.naming.splits import after_splits
+from facetracks.store.corrections import Correction
+from facetracks.store.placement import places_of, split_tracks
 from pipelines.benchmarks.simulated_show import simulate_cast, simulate_episode
 
 CAST = simulate_cast(5)
@@ -190,6 +194,35 @@ def test_a_name_for_a_poor_face_reaches_nobody_else_and_not_a_face_takes_no_name
     gone = np.flatnonzero(before.source == "speech")[::4]
     after = name_tracks(evidence, DEFAULTS, not_faces=gone)
     assert np.delete(after.name, gone).tolist() == np.delete(before.name, gone).tolist()
+
+
+def test_photos_with_prototypes_of_their_own_keep_them_through_answers_and_splits(episode):
+    features, truth = episode.features, episode.truth
+    faces = evidence_of(episode).faces
+    # Two photos of each of two characters, labelled as two people, so that one of each cannot name its cluster.
+    rows = np.concatenate(
+        [np.flatnonzero((truth == name) & (faces.traits[:, 0] > 2))[:2] for name in np.unique(truth)[:2]]
+    )
+    photos = Evidence.of_examples(
+        "neural", np.array(["Ada", "Ben", "Cy", "Di"]), faces.vectors[rows], faces.traits[rows]
+    )
+    whole = Evidence.joined([evidence_of(episode, []), photos])
+    people = find_people(whole, DEFAULTS)
+    before = name_tracks(whole, DEFAULTS, people=people)
+    assert before.of_prototype.column.max() > people.cluster.max()
+
+    track = int(np.flatnonzero(truth == UNKNOWN)[0])
+    others = np.flatnonzero(truth != UNKNOWN)
+    poor = replace(people, reliability=np.where(np.arange(304) == track, 0.1, people.reliability))
+    assert (
+        name_tracks(whole, DEFAULTS, {track: "Eve"}, people=poor).name[others].tolist() == before.name[others].tolist()
+    )
+
+    split = Correction("split", places=places_of(features, track, features.track_starts[track] + 1))
+    parts, halves = split_tracks(features, [split])
+    cut = Evidence.joined([gather_evidence(parts, [], halves), photos])
+    carried = after_splits(before.of_prototype, (whole, people), (cut, find_people(cut, DEFAULTS)))
+    assert name_tracks(cut, DEFAULTS, unanswered=carried).name[others].tolist() == before.name[others].tolist()
 
 
 def test_the_back_of_a_head_gets_a_name_only_through_links(episode):
