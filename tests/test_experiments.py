@@ -10,7 +10,7 @@ import facetracks
 from facetracks import Experiment, FacetracksError
 from facetracks.cli.summary import print_summary
 from facetracks.demo import SETTINGS
-from facetracks.demo.episode import NAME, SUBTITLES, TRANSCRIPT, TRUTH
+from facetracks.demo.episode import NAME, SUBTITLES, TRANSCRIPT, TRUTH, VIDEO
 from facetracks.execution.worker import Worker
 from facetracks.networks.own import OnnxFaceNetwork
 from facetracks.networks.runtime import ops, ov
@@ -193,3 +193,16 @@ def test_boxes_descriptors_and_texts_need_no_video(demo_episode, tmp_path, accur
         facetracks.evaluate(result, truth)
     assert accuracy(run(0)) < 80
     assert "without a video" in facetracks.export(result, "crops").problems[0].cause
+
+
+def test_other_descriptors_beside_a_video_decode_nothing(demo_episode, tmp_path, monkeypatch):
+    (folder := tmp_path / "show").mkdir()
+    for name in (VIDEO, SUBTITLES, TRANSCRIPT):
+        shutil.copy(demo_episode / name, folder)
+    boxes = shutil.copy(demo_episode / TRUTH, folder / f"{NAME}.boxes.csv")
+    for length in (8, 16):
+        count = len(boxes.read_text().splitlines()) - 1
+        np.save(boxes.with_suffix(".npy"), np.random.default_rng(0).normal(size=(count, length)))
+        facetracks.identify(folder, tmp_path / "out", settings=SETTINGS.changed(vision={"end": 3}))
+        assert Experiment(tmp_path / "out").descriptors.shape[1] == length
+        forbid_decoding(monkeypatch)
