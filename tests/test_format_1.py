@@ -74,7 +74,7 @@ def test_exports(out, format):
 def test_review_shows_the_history_and_the_tally_of_checks(out):
     client = create_app(Session(out), Writer(out), Clips()).test_client()
     state = client.get("/api/state").json
-    assert [action for action, *_ in state["history"]] == [4, 3, 2, 1]
+    assert [action["number"] for action in state["history"]] == [4, 3, 2, 1]
     assert {"Des", "Zoë"} <= set(state["everybody"])
     tally = client.get("/api/check", query_string={"show": "Harbour Cafe"}).json
     assert (tally["right"], tally["answered"], tally["left_out"]) == (2, 3, 1)
