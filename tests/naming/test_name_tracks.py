@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from facetracks.core.arrays import unit
 from facetracks.core.nouns import UNKNOWN
@@ -11,9 +12,12 @@ from facetracks.core.settings import NamingSettings
 from facetracks.evidence.gather import gather_evidence
 from facetracks.evidence.table import Evidence
 from facetracks.learn import METRICS
+from facetracks.naming.hints import ClusterNames
 from facetracks.naming.name_tracks import name_tracks
 from facetracks.naming.people import find_people
+from facetracks.naming.rivals import with_rivals_joined
 from facetracks.naming.splits import after_splits
+from facetracks.naming.weights import WEIGHTS
 from facetracks.store.corrections import Correction
 from facetracks.store.placement import places_of, split_tracks
 from pipelines.benchmarks.simulated_show import simulate_cast, simulate_episode
@@ -55,6 +59,21 @@ def test_a_character_with_one_line_is_named_throughout(episode):
     lines = [line for line in episode.speech if line.speaker == "Character 2"]
     naming = name_tracks(evidence_of(episode, [line for line in episode.speech if line not in lines[1:]]), DEFAULTS)
     assert np.mean(naming.name[episode.truth == "Character 2"] == "Character 2") > 0.85
+
+
+def test_two_clusters_of_one_face_that_claim_one_name_are_joined_and_those_of_two_faces_are_not(episode):
+    evidence = evidence_of(episode)
+    people = find_people(evidence, DEFAULTS)
+    first, second = (np.bincount(people.cluster[episode.truth == f"Character {n}"]).argmax() for n in (0, 1))
+    half = people.cluster.max() + 1
+    people = replace(people, cluster=np.where((people.cluster == first) & (np.arange(300) > 150), half, people.cluster))
+
+    def joined(*rivals):
+        claims = csr_array(([0.4, 0.4], (rivals, [0, 0])), (half + 1, 5))
+        return with_rivals_joined(people, ClusterNames(claims, evidence.hints), np.zeros((0, 2), int), WEIGHTS)
+
+    assert len(set(joined(first, half).cluster[np.isin(people.cluster, [first, half])])) == 1
+    assert joined(first, second) is None
 
 
 def test_a_label_that_falls_on_the_lead_names_nobody(episode):
