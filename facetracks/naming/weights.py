@@ -26,7 +26,7 @@ class Weights:
     further_face: float = -7.0  # What is added to that if another has it, as with a recast part.
     clear_reliability: float = 0.5  # A cluster whose mean face is less reliable than this
     blur_power: float = 1.0  # has its prior odds multiplied by this power of the squared ratio.
-    one_face: float = -1.0  # The prior log-odds that two clusters which claim one name are one face.
+    one_face: float = 0.0  # The prior log-odds that two clusters which claim one name are one face.
 
     # The loss.
     spread: float = 1.28  # Of a face's cosine to its prototype.
