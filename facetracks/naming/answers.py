@@ -74,4 +74,11 @@ def within_reach(
     follows = np.isin(group, group[by_face]) & (gains @ is_news > _REACHED)
     moved = (abs(change).sum(axis=1) + abs(change.sum(axis=1))) / 2 > _REACHED
     reached = follows | (moved & (np.isin(group, group[answered]) | (group == EVERY_ANSWER)))
-    return csr_array(probability.multiply(reached[:, None]) + before.multiply(~reached[:, None]))
+    # Poor faces that lose their hold on a stranger who is named do not fall to the lead: they gain only what the
+    # answers of their group have.
+    (row, column), (answer, own) = gains.nonzero(), (probability[answered] > _REACHED).nonzero()
+    width = np.int64(len(prototypes))
+    is_due = np.isin(group[row] * width + column, group[answered[answer]] * width + own)
+    is_due |= (follows[row] & is_news[column]) | (group[row] == EVERY_ANSWER)
+    change = change.minimum(0) + gains.multiply(csr_array((is_due, (row, column)), gains.shape))
+    return csr_array(before + change.multiply(reached[:, None])).maximum(0)
