@@ -1,11 +1,12 @@
 """Fit naming's weights through the whole of naming, and report them on footage that the fit did not see.
 
-Usage: python pipelines/fit_naming.py DATA RUNS [--write] [--cross-validate] [--only WEIGHT...]
+Usage: python pipelines/fit_naming.py DATA RUNS... [--write] [--cross-validate] [--only WEIGHT...]
        [--labelled-only --save FILE]
 
-RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Each show is also named in short cuts, with
-corrupted labels, with a narrator and with a speaker off screen. The search changes one weight at a time, from the
-values in GRID, and keeps a step only if it gains clearly: the truth is small, so each weight is held near its start.
+RUNS holds finished runs of DATA/drama, DATA/sitcom and DATA/scenes. Give one for each kind of arithmetic, so that no
+weight rests on one rounding. Each show is also named in short cuts, with corrupted labels, with a narrator and with a
+speaker off screen. The search changes one weight at a time, from the values in GRID, and keeps a step only if it gains
+clearly: the truth is small, so each weight is held near its start.
 With --only, the other weights stay as the package has them.
 """
 
@@ -38,6 +39,8 @@ from facetracks.naming.weights import Weights
 # Each weight's start and step. The people depend only on the first group, and are kept while the rest are searched.
 BEFORE_THE_LOSS = {
     "pool_log_odds": (4.0, 1.0),
+    "group_cosine": (4.0, 0.5),
+    "unlike_log_odds": (-2.0, 1.0),
     "min_reliability": (0.35, 0.05),
     "cluster_cosine": (3.5, 0.35),
     "merge_cosine": (4.5, 0.5),
@@ -57,6 +60,7 @@ BEFORE_THE_LOSS = {
 GRID = BEFORE_THE_LOSS | {
     "stranger_log_odds": (1.0, 0.5),
     "stranger_power": (0.5, 0.25),
+    "back_log_odds": (0.0, 1.0),
     "hint_gain": (2.0, 0.5),
     "hint_floor": (-1.0, 0.5),
     "twin_cosine": (3.0, 0.5),
@@ -173,7 +177,7 @@ def report(title: str, cases: Sequence[Case], settings: NamingSettings, weights:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("runs", type=Path)
+    parser.add_argument("runs", type=Path, nargs="+")
     parser.add_argument("--write", action="store_true", help="replace the package's weights by a fit to all shows")
     parser.add_argument("--cross-validate", action="store_true", help="leave out the drama, the sitcom, the scenes")
     parser.add_argument("--labelled-only", action="store_true", help="fit for the labelled term alone, as a baseline")
@@ -182,8 +186,9 @@ def main() -> None:
     parser.add_argument("--leave-out", nargs="+", default=[], metavar="SHOW")
     options = parser.parse_args()
     settings = variant(NamingSettings(), LABELLED_ONLY) if options.labelled_only else NamingSettings()
-    shows = [known for known in known_shows(options.data, options.runs) if known.show.name not in options.leave_out]
-    cases = [case for known in shows for case in cases_of(known)]
+    shows = [known for runs in options.runs for known in known_shows(options.data, runs)]
+    cases = [case for known in shows if known.show.name not in options.leave_out for case in cases_of(known)]
+    cases = [replace(case, weight=case.weight / len(options.runs)) for case in cases]
     weights = fit(cases, settings, options.only)
     print(weights)
     report("Fitted to all", cases, settings, weights)

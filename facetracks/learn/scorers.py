@@ -70,6 +70,11 @@ class Prototypes:
         reliability = self.reliability[rows, None]
         return (dots - reliability / 2 * squares) * (reliability / self.spread**2)
 
+    def log_ratios_of_pairs(self, pairs: np.ndarray) -> np.ndarray:
+        """That two prototypes are one class, against their being two."""
+        first, second = self.means[pairs.T]
+        return (np.vecdot(first, second) - np.vecdot(first, first) * np.vecdot(second, second) / 2) / self.spread**2
+
     def left_out(self, listed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Dots and squares with each prototype as the other rows make it, or a seed would prove its own class."""
         own, dots = listed_entries(self.weights, listed), _listed_dots(self.X, self.sums, listed)

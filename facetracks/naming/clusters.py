@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from facetracks.core.arrays import best_in_group, group_sums, linked_groups
+from facetracks.core.arrays import best_in_group, group_sums, linked_groups, pair_dots
 from facetracks.evidence.space import FaceSpace
 from facetracks.evidence.table import Links
 from facetracks.learn import ConstrainedAgglomerative
@@ -13,9 +13,28 @@ from facetracks.naming.weights import Weights
 _CLUSTERED_AT_ONCE = 3000  # The time to cluster grows with the square of this.
 
 
-def pool_tracks(count: int, links: Links, min_log_odds: float) -> np.ndarray:
-    """Each track's appearance. One that would hold a cannot-link loses its weakest must-links until it does not."""
-    firm, apart = links.where(links.log_odds > min_log_odds), links.cannot.pairs
+def find_appearances(space: FaceSpace, links: Links, weights: Weights) -> np.ndarray:
+    """Each track's appearance. One false link, as through a dissolve, must not chain two people into one."""
+    firm, apart, count = links.where(links.log_odds > weights.pool_log_odds), links.cannot.pairs, len(space.vectors)
+    unlike = _unlike_faces(space, firm.pairs, pool_tracks(count, firm, apart), weights)
+    return pool_tracks(count, firm, np.vstack([apart, unlike]))
+
+
+def _unlike_faces(space: FaceSpace, linked: np.ndarray, appearance: np.ndarray, weights: Weights) -> np.ndarray:
+    """Pairs of tracks: one of an appearance's clearest group of like faces, and one of a group that is unlike it."""
+    alike = pair_dots(space.vectors, linked) > weights.group_cosine * space.impostor_std
+    group = linked_groups(len(appearance), linked[alike & np.equal(*appearance[linked].T)])
+    members = csr_array((np.ones(len(group)), (np.arange(len(group)), group)))
+    faces = Prototypes.from_seeds(space.vectors, space.reliability, members, weights.spread * space.impostor_std)
+    clearest_track = best_in_group(space.reliability, group)
+    owner = appearance[clearest_track]
+    pairs = np.column_stack([np.arange(len(owner)), best_in_group(faces.precisions, owner)[owner]])
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    return clearest_track[pairs[faces.log_ratios_of_pairs(pairs) < weights.unlike_log_odds]]
+
+
+def pool_tracks(count: int, firm: Links, apart: np.ndarray) -> np.ndarray:
+    """Groups of firmly linked tracks. One that holds a pair that is `apart` loses its weakest links until it does not."""
     while True:
         appearance = linked_groups(count, firm.pairs)
         first, second = appearance[apart].T

@@ -10,7 +10,7 @@ from facetracks.core.settings import NamingSettings
 from facetracks.evidence.repeats import repeated_tracks
 from facetracks.evidence.space import RELIABILITY_RANGE, FaceSpace
 from facetracks.evidence.table import Embedding, Evidence, Hints, Source
-from facetracks.naming.clusters import cluster_faces, pool_tracks
+from facetracks.naming.clusters import cluster_faces, find_appearances
 from facetracks.naming.hints import NOBODY, ClusterNames, name_clusters, weak_labels_of
 from facetracks.naming.metric import under_metric
 from facetracks.naming.outcome import People
@@ -31,7 +31,7 @@ def find_people(evidence: Evidence, settings: NamingSettings, weights: Weights =
     space, count = FaceSpace.fit(faces.vectors, faces.traits, evidence.kind, apart), len(faces)
     shows_face = np.append(evidence.tracks.shows_face, np.ones(len(evidence.examples), np.float32))
     space = replace(space, reliability=space.reliability * shows_face)
-    appearance = pool_tracks(count, evidence.links, weights.pool_log_odds if settings.pooling else np.inf)
+    appearance = find_appearances(space, evidence.links, weights) if settings.pooling else np.arange(count)
     repeats = repeated_tracks(evidence)
     share = np.append(1 / np.bincount(repeats)[repeats], np.ones(len(evidence.examples)))
     labels = weak_labels_of(evidence)

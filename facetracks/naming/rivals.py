@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from facetracks.core.arrays import best_in_group, pair_dots, ranges
+from facetracks.core.arrays import best_in_group, ranges
 from facetracks.learn.scorers import Prototypes
 from facetracks.naming.decisions import best_in_rows
 from facetracks.naming.hints import ClusterNames
@@ -29,9 +29,8 @@ def with_rivals_joined(people: People, names: ClusterNames, apart: np.ndarray, w
     if not len(pairs):
         return None
     spread = weights.spread * people.impostor_std
-    faces = Prototypes.from_seeds(people.vectors, people.reliability, people.seeds()[:, rivals], spread).means
-    expected = np.vecdot(faces, faces)[pairs].prod(axis=1)
-    log_odds = weights.one_face + (pair_dots(faces, pairs) - expected / 2) / spread**2
+    faces = Prototypes.from_seeds(people.vectors, people.reliability, people.seeds()[:, rivals], spread)
+    log_odds = weights.one_face + faces.log_ratios_of_pairs(pairs)
     best = best_in_group(log_odds, claimed[pairs[:, 0]])
     first, second = rivals[pairs[best[log_odds[best] > 0]]].T
     joined = np.arange(len(person))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Weights:
     # The starting prototypes. Cosines are in standard deviations of those between different people.
     pool_log_odds: float = 4.0  # Must-links this strong join tracks into an appearance.
+    group_cosine: float = 4.0  # Linked faces this alike are a group within an appearance,
+    unlike_log_odds: float = -2.0  # and one that matches the clearest group less well than this is cut loose.
     min_reliability: float = 0.3  # Poorer faces are alike whoever they show, and are not clustered.
     cluster_cosine: float = 3.5  # The mean between two groups of appearances that makes them one cluster.
     merge_cosine: float = 4.5  # Between two clusters' means.
@@ -36,6 +38,7 @@ class Weights:
     context_gain: float = 0.0  # The log of a factor on the odds of those who speak nearby.
     stranger_log_odds: float = 1.0
     stranger_power: float = 0.5  # A stranger's odds rise with this power of the clear faces that do not recur.
+    back_log_odds: float = 0.0  # Added to a stranger's, times the probability that a track shows the back of a head.
     prototype_freedom: float = 4.0
     offset_freedom: float = 3.5
     link_margin: float = 1.0  # The part of a must-link's log-odds that the priors already hold.

@@ -39,7 +39,7 @@ def test_an_appearance_never_holds_faces_that_share_a_frame(seed):
     features = episode(seed, 20).features
     alike = replace(features, view_descriptor=features.view_descriptor + 3 * features.view_descriptor[0])
     links = gather_evidence(alike, []).links
-    first, second = pool_tracks(20, links, 0)[links.cannot.pairs].T
+    first, second = pool_tracks(20, links.must, links.cannot.pairs)[links.cannot.pairs].T
     assert (first != second).all()
 
 
