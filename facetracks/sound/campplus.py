@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import scipy.fft
 
+from facetracks.networks.layers import BatchNorm, Convolution
 from facetracks.networks.runtime import Network, ops, ov
 from facetracks.networks.weights import read_weights
 from facetracks.sound.mfcc import FFT_SIZE, HOP, PRE_EMPHASIS, SAMPLE_RATE, WINDOW
@@ -94,25 +95,19 @@ class _Layers:
         local = ops.convolution(x, kernel, [1], [dilation], [dilation], [dilation])
         return ops.multiply(ops.transpose(ops.squeeze(local, [0]), [1, 0]), gate)
 
-    def _norm(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """A batch norm's scale and shift."""
-        scale = self._weights.get(f"{name}.weight", 1) / np.sqrt(self._weights[f"{name}.running_var"] + _NORM_EPSILON)
-        return scale, self._weights.get(f"{name}.bias", 0) - self._weights[f"{name}.running_mean"] * scale
+    def _norm(self, name: str) -> BatchNorm:
+        return BatchNorm.named(self._weights, name, _NORM_EPSILON)
 
     def _activated(self, x: ov.Node, name: str) -> ov.Node:
-        scale, shift = self._norm(f"{name}.batchnorm")
-        return ops.relu(ops.add(ops.multiply(x, scale[None]), shift[None]))
+        norm = self._norm(f"{name}.batchnorm")
+        return ops.relu(ops.add(ops.multiply(x, norm.scale[None]), norm.shift[None]))
 
     def _linear(self, x: ov.Node, name: str, norm: str = "") -> ov.Node:
         kernel, shift = self._weights[f"{name}.weight"][..., 0], self._weights.get(f"{name}.bias")
         if norm:
-            scale, shift = self._norm(norm)
-            kernel = kernel * scale[:, None]
+            kernel, shift = kernel * self._norm(norm).scale[:, None], self._norm(norm).shift
         x = ops.matmul(x, np.ascontiguousarray(kernel), False, True)
         return x if shift is None else ops.add(x, shift[None])
 
     def _convolution(self, x: ov.Node, name: str, norm: str, strides: list[int]) -> ov.Node:
-        kernel, (scale, shift), ones = self._weights[f"{name}.weight"], self._norm(norm), [1] * len(strides)
-        padding = [size // 2 for size in kernel.shape[2:]]
-        x = ops.convolution(x, kernel * scale.reshape(-1, 1, *ones), strides, padding, padding, ones)
-        return ops.add(x, shift.reshape(1, -1, *ones))
+        return Convolution(self._weights[f"{name}.weight"], strides=strides).then(self._norm(norm))(x)
