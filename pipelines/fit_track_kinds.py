@@ -68,7 +68,8 @@ def write_dark_copy(video: Path, copy: Path) -> Path:
         stream = target.add_stream(
             "libx264", original.average_rate, {"preset": "ultrafast", "crf": "22", "threads": "1"}
         )
-        stream.width, stream.height = original.width, original.height
+        encoder, decoder = stream.codec_context, original.codec_context
+        encoder.width, encoder.height = decoder.width, decoder.height
         for frame in source.decode(original):
             pixels = np.asarray(cv2.LUT(frame.to_ndarray(format="bgr24"), DARK_LEVELS), np.uint8)
             dark = av.VideoFrame.from_ndarray(pixels, format="bgr24")

@@ -57,7 +57,6 @@ class GivenTracker:
         self._tools = tools
         self._path = path
         self._boxes = boxes = read_own_tracks(path)
-        self.descriptor_kind = ""
         self._coming = deque(sorted(boxes.rows_by_track(), key=lambda rows: boxes.time[rows[0]]))
         self._live: list[_Given] = []
         self._finished: list[_Given] = []

@@ -14,9 +14,10 @@ SURE_SCORE = 0.7  # Hair and furniture often reach lower scores.
 _SURVEY_SCALES = 1.5, 2.0  # A survey is at full size, within these multiples of a scan: 768 to 1024 pixels.
 _MAX_SURVEY_PIXELS = 1920  # Pictures hold no more.
 _SURVEY_SECONDS = 8.0  # A long take is surveyed again, because its framing changes.
+_CLOSE_SHOT = 0.3  # Of the picture's height. Behind a larger face, those that a scan misses are out of focus.
 _MEMORY_SECONDS = 1.1  # How long a lost face is sought where it was. Longer finds it again sooner, more slowly.
 _FAIR_SCORE = 0.5  # A weaker face is not remembered, because a close-up finds something weak on almost any head.
-_MOVING_SPAN = 2.6  # The side of a close-up between scans, in faces. Wider follows faster motion, less surely.
+_MOVING_SPAN = 2.4  # The side of a close-up between scans, in faces. Wider follows faster motion, less surely.
 _USUAL_SHAPE, _MAX_WIDENING = 0.78, 1.4  # A face's width to its height; more widening finds more ears.
 _MAX_GROWTH = 1.4  # More lets a box swell from a profile to the whole head.
 _MAX_CLOSE_UPS = 24  # For one scan. More follows more small faces of a crowd, more slowly.
@@ -38,7 +39,8 @@ class ShotSearch:
         faces = self._detector.in_picture(picture, self._pixels, mirrored=self._mirrored)
         self._recent = [(time, face) for time, face in self._recent if picture.time - time <= _MEMORY_SECONDS]
         recent = [face for _, face in self._recent]
-        faces += _apart(self._survey(picture), faces)
+        if not any(face.score >= SURE_SCORE and face.box[3] > _CLOSE_SHOT * picture.size[1] for face in faces):
+            faces += _apart(self._survey(picture), faces)
         sure = [face for face in faces if face.score >= SURE_SCORE]
         doubtful = _best_first([face for face in faces if face.score < SURE_SCORE])
         # What was doubtful at the last scan, and came to nothing, gets no new close-up.
@@ -92,9 +94,12 @@ def _apart(faces: Sequence[Face], taken: Sequence[Face]) -> list[Face]:
     """Those of `faces` that lie on no head in `taken`, nor on an earlier one of their own."""
     kept = list(taken)
     for face in faces:
-        boxes = np.array([other.box for other in kept]).reshape(-1, 4)
-        overlap, areas, area = overlaps(boxes, face.box), boxes[:, 2] * boxes[:, 3], face.box[2] * face.box[3]
-        shared = overlap * (areas + area) / (1 + overlap)
-        if not (shared > _SAME_HEAD * np.minimum(areas, area)).any():
+        if not any(_on_one_head(face, other) for other in kept):
             kept.append(face)
     return kept[len(taken) :]
+
+
+def _on_one_head(first: Face, second: Face) -> bool:
+    (x, y, width, height), (left, top, across, down) = first.box.tolist(), second.box.tolist()
+    shared = max(min(x + width, left + across) - max(x, left), 0) * max(min(y + height, top + down) - max(y, top), 0)
+    return shared > _SAME_HEAD * min(width * height, across * down)

@@ -1,6 +1,6 @@
 """Decode a video once, as a stream, on the frames' own timestamps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +9,14 @@ import av
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import clock
 from facetracks.files.containers import clock_may_jump, is_jump, open_container
-from facetracks.files.programmes import largest, main_picture, pixel_aspect, prevailing_size, stated_seconds
+from facetracks.files.programmes import (
+    clock_origin,
+    largest,
+    main_picture,
+    pixel_aspect,
+    prevailing_size,
+    stated_seconds,
+)
 from facetracks.files.recordings import follow, is_recording
 
 MAX_FRAME_PIXELS = 8192 * 4320
@@ -18,6 +25,7 @@ _CUT_OFF_SECONDS = 2.0  # A file that ends this much before its stated length is
 _UNREAD_SECONDS = 4.0  # A recording may go on for this long after its picture, at its mean rate of bytes.
 _SEEK_LEAD_SECONDS = 15  # Seeking without an index is inexact, and gives no picture until the next key frame.
 _MAX_B_FRAMES = 16  # With an index, FFmpeg may still pick a key frame that is shown this much later than was asked.
+_SKIPPING_CODECS = ("h264", "hevc")  # Older ones are quick to decode, and newer ones have no such frames.
 # Matroska's reader skips damage silently. It shows as bytes that no packet holds, with time missing at that place.
 _LOST_BYTES, _LOST_SECONDS = 256, 0.3
 
@@ -29,7 +37,7 @@ class Video:
         """With `exact` off, non-reference frames are not deblocked, which saves an eighth of the time."""
         self.path = path
         self._container = open_container(path)
-        self._origin = (self._container.start_time or 0) / av.time_base
+        self._origin = clock_origin(self._container)
         self._is_avi = self._container.format.name == "avi"
         self._clock_may_jump = clock_may_jump(self._container)
         try:
@@ -41,6 +49,7 @@ class Video:
             self._container.close()
             raise
         self.fps = float(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self._tick = float(self._stream.time_base or 0)
         self.size = (0, 0)
         self.rotation = 0
         self.damage: str | None = None
@@ -52,8 +61,10 @@ class Video:
     def _set_up(self, stream: av.VideoStream) -> None:
         stream.codec_context.thread_type = "AUTO"
         stream.codec_context.thread_count = self._threads
-        options = {"max_pixels": str(2 * MAX_FRAME_PIXELS)}  # The size can change in mid-stream.
-        stream.codec_context.options = options if self._exact else options | {"skip_loop_filter": "noref"}
+        stream.codec_context.options = {
+            "max_pixels": str(2 * MAX_FRAME_PIXELS),  # The size can change in mid-stream.
+            "skip_loop_filter": "default" if self._exact else "noref",
+        }
 
     def __enter__(self) -> Self:
         return self
@@ -69,15 +80,23 @@ class Video:
             raise InputError(self.path, f"its {width}x{height} picture is over the limit of 8192x4320")
         return stream
 
-    def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
-        """Each frame from `start` until `end`, with its time. Any damage found is described in `damage`."""
+    def frames(
+        self, start: float = 0.0, end: float | None = None, may_skip: Callable[[float], bool] | None = None
+    ) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each frame from `start` until `end`, with its time. Any damage found is described in `damage`.
+
+        `may_skip` is asked of each packet's time, in files that have an exact time for each and can be searched. If it
+        agrees, and no other frame refers to that one, it is not decoded.
+        """
+        if self._is_avi or self._clock_may_jump or self._stream.codec_context.name not in _SKIPPING_CODECS:
+            may_skip = None
         if start > 0:
             self._seek(start)
         last: float | None = None
         damaged_at: float | None = None
         # A recording, or a seek, can start between key frames. That is not damage.
         is_settled = not (start or self._clock_may_jump)
-        for time, frame in self._timed(self._decode(start)):
+        for time, frame in self._timed(self._decode(start, may_skip)):
             if frame is not None and not self.size[0]:
                 self._measure(frame)
             if end is not None and time >= end:
@@ -95,7 +114,7 @@ class Video:
 
     def _timed(self, frames: Iterator[av.VideoFrame | None]) -> Iterator[tuple[float, av.VideoFrame | None]]:
         """Times that only rise. A frame whose timestamp cannot be true becomes None, as an unreadable one is."""
-        tick, shift = float(self._stream.time_base or 0), -self._origin
+        tick, shift = self._tick, -self._origin
         if self._is_avi:
             # AVI has only the times of decoding, and the decoder delays its output by this many frames.
             shift -= self._stream.codec_context.reorder_depth / self.fps
@@ -125,12 +144,15 @@ class Video:
         except av.FFmpegError as error:
             raise InputError(self.path, f"cannot go to {clock(time)} ({error.strerror})") from error
 
-    def _decode(self, start: float) -> Iterator[av.VideoFrame | None]:
+    def _decode(self, start: float, may_skip: Callable[[float], bool] | None) -> Iterator[av.VideoFrame | None]:
         """Frames, and None wherever something could not be read."""
         for packet in self._followed_packets(start) if self._clock_may_jump else self._packets():
             if packet is None:
                 yield None
                 continue
+            if may_skip and packet.pts is not None:
+                skips = may_skip(packet.pts * self._tick - self._origin)
+                self._stream.codec_context.skip_frame = "NONREF" if skips else "DEFAULT"
             try:
                 frames = packet.decode()
             except av.FFmpegError:
@@ -145,7 +167,7 @@ class Video:
         wanted = (start - _SEEK_LEAD_SECONDS + self._origin) / float(self._stream.time_base or 1)
         stream = self._stream
         for packet in follow(self._container, self._stream, largest):
-            if packet.stream is not stream:
+            if packet.stream is not stream and isinstance(packet.stream, av.VideoStream):
                 self._set_up(stream := packet.stream)
             if packet.pts is None or packet.pts >= wanted:
                 yield packet
@@ -155,14 +177,14 @@ class Video:
         skips_silently = "matroska" in self._container.format.name
         next_byte: int | None = None
         lost_bytes = False
+        ticks = {stream.index: float(stream.time_base or 0) for stream in self._container.streams}
         try:
             for packet in self._container.demux():
-                index, stamp = packet.stream.index, packet.dts if packet.pts is None else packet.pts
+                index, stamp = packet.stream_index, packet.dts if packet.pts is None else packet.pts
                 if skips_silently and packet.pos:
                     lost_bytes |= next_byte is not None and packet.pos - next_byte > _LOST_BYTES
                     next_byte = max(packet.pos, next_byte or 0) + packet.size  # Laced packets share one position.
-                if stamp is not None and packet.time_base:
-                    tick = float(packet.time_base)
+                if stamp is not None and (tick := ticks.get(index)):
                     time, until = stamp * tick - self._origin, self._read_until.get(index)
                     if index == self._stream.index:
                         if lost_bytes and until is not None and time - until > _LOST_SECONDS:

@@ -1,6 +1,5 @@
 """Watch a video once, and keep what naming needs."""
 
-from array import array
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -19,6 +18,7 @@ from facetracks.vision.faces import FrontEnd
 from facetracks.vision.given import GivenTracker
 from facetracks.vision.joining import RawTrack
 from facetracks.vision.picture import Picture
+from facetracks.vision.sampling import Sampler
 from facetracks.vision.shots import mark_cuts
 from facetracks.vision.speaking import LipScorer, NetworkScorer, SpeakingScorer
 from facetracks.vision.threads import ShotList
@@ -27,7 +27,6 @@ from facetracks.vision.tracker import DetectingTracker, Tracker
 from facetracks.vision.tracklet import Tools
 from facetracks.vision.video import Video
 
-_MIN_FRAME_SECONDS = 1 / 35  # Faster video gets boxes on every frame, but only some frames are looked at.
 _SHOTS_IN_FLIGHT = 16
 _MAX_SPARE_THREADS = 3  # One for each network that can run beside detection.
 
@@ -78,9 +77,12 @@ class Watcher:
                 scorer = NetworkScorer(self._speaking_network, hearing.result, settings.speaking_pixels, window)
             tools = Tools(self.front_end, scorer, settings, later)
             tracker = GivenTracker(tools, boxes) if boxes else DetectingTracker(tools)
-            frame_times, shots, table = array("d"), ShotList(), TrackTableBuilder()
+            # Lip motion, and the user's own boxes, need every frame.
+            skipping = isinstance(scorer, NetworkScorer) and not boxes
+            samples = Sampler(video, settings.start, settings.end, skipping=skipping)
+            frame_times, shots, table = samples.frame_times, ShotList(), TrackTableBuilder()
             total = min(settings.end or np.inf, video.duration) - settings.start
-            spans = _spans(_pictures(video, settings, frame_times), settings.detection_seconds)
+            spans = _spans(mark_cuts(samples), settings.detection_seconds)
             with closing(ahead(spans) if threads > 1 else spans) as spans:
                 for track in _follow(spans, tracker, shots, lambda time: progress(time - settings.start, total)):
                     table.add(track, frame_times)
@@ -91,7 +93,7 @@ class Watcher:
             fps=video.fps,
             duration=video.duration,
             damage=video.damage or "",
-            descriptor_kind=(isinstance(tracker, GivenTracker) and tracker.descriptor_kind) or settings.front_end,
+            descriptor_kind=settings.front_end,
             arithmetic=self._arithmetic,
             frame_times=np.array(frame_times),
             shot_starts=np.array(shots.starts),
@@ -119,18 +121,9 @@ def _follow(
         yield from tracks()
 
 
-def _pictures(video: Video, settings: VisionSettings, frame_times: array) -> Iterator[Picture]:
-    latest = -np.inf
-    for time, frame in video.frames(settings.start, settings.end):
-        frame_times.append(time)
-        if time - latest >= _MIN_FRAME_SECONDS:
-            latest = time
-            yield Picture(frame, time, video.size, video.rotation)
-
-
-def _spans(pictures: Iterator[Picture], seconds: float) -> Generator[_Span, None, None]:
+def _spans(pictures: Iterator[tuple[Picture, bool]], seconds: float) -> Generator[_Span, None, None]:
     span: list[Picture] = []
-    for picture, after_cut in mark_cuts(pictures):
+    for picture, after_cut in pictures:
         if span and (after_cut or picture.time - span[0].time >= seconds - 1e-3):
             yield span, after_cut
             span = []

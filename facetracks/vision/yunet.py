@@ -12,8 +12,8 @@ from facetracks.networks.runtime import Network, ops, ov, read_onnx
 from facetracks.vision.faces import Face, fitted_size
 from facetracks.vision.picture import Picture, upright_region
 
-CLOSE_UP_SPAN = 2.0  # In faces. It puts a face at the size that YuNet knows best.
-_CLOSE_UP_PIXELS = 160
+CLOSE_UP_SPAN = 1.8  # In faces. It puts a face at the size that YuNet knows best.
+_CLOSE_UP_PIXELS = 128
 _STRIDES = (8, 16, 32)
 _MIN_SCORE = 0.4  # Lower follows faces further as they turn away, and drifts onto hair.
 _MIN_LOGIT = -np.log(_MIN_SCORE**-2 - 1)  # A score is the geometric mean of two sigmoids; neither can be lower.
@@ -72,7 +72,8 @@ class YuNet:
 
 def brightening(pixels: np.ndarray) -> float:
     """The gain that brings the 98th percentile of dark pixels up to a usual level."""
-    brightest = float(np.sort(pixels, axis=None)[-(pixels.size // 50) - 1])
+    from_brightest = np.bincount(pixels.ravel(), minlength=256)[::-1].cumsum()
+    brightest = 255 - int(from_brightest.searchsorted(pixels.size // 50 + 1))
     return min(max(_BRIGHT_LEVEL / (brightest + 1), 1.0), _MAX_GAIN)
 
 

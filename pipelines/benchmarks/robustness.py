@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import av
+import av.filter
 import pysrt
 
 import facetracks

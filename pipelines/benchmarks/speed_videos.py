@@ -13,10 +13,10 @@ def encode_minutes(source: Path, target: Path, height: int, minutes: int) -> Pat
     """H.264 High with CABAC and B-frames, as releases are; the sound is copied."""
     with av.open(str(source)) as original, av.open(str(target), "w") as copy:
         picture, sound = original.streams.video[0], original.streams.audio[0]
-        picture.thread_type = "AUTO"
+        picture.codec_context.thread_type = "AUTO"
         encoder = copy.add_stream("libx264", picture.average_rate, options={"preset": "veryfast", "crf": "20"})
         encoder.width, encoder.height = round(picture.width * height / picture.height / 2) * 2, height
-        encoder.thread_type = "AUTO"
+        encoder.codec_context.thread_type = "AUTO"
         sound_copy = copy.add_stream_from_template(sound)
         for packet in original.demux(picture, sound):
             if packet.dts is None or packet.dts * packet.time_base > minutes * 60:
@@ -47,7 +47,7 @@ def repeat(sample: Path, episode: Episode, folder: Path, minutes: int) -> None:
                     if packet.dts is not None and packet.pts is not None and packet.dts * packet.time_base < left:
                         shift = round(offset / packet.time_base)
                         packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
-                        packet.stream = streams[packet.stream.index]
+                        packet.stream = streams[packet.stream_index]
                         copy.mux(packet)
             for line in speech:
                 if line.end < left:

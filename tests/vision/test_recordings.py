@@ -142,6 +142,8 @@ def test_each_programme_has_its_own_clock(tmp_path):
     tables = filter(is_table, packets(BROADCAST / "two-programmes.ts"))
     (path := tmp_path / "both.ts").write_bytes(b"".join([*tables, *(packet for _, packet in sorted(dealt))]))
     assert hear(path, choose_sound_stream(path)).end == pytest.approx(2, abs=0.1)
+    times, video = read(path)
+    assert (times[0], len(times), video.duration) == (pytest.approx(0, abs=0.05), 50, pytest.approx(2, abs=0.1))
 
 
 def test_a_recording_that_goes_on_without_its_picture_says_so(tmp_path):

@@ -9,6 +9,7 @@ from facetracks.core.settings import VisionSettings
 from facetracks.vision.background import ahead, spare_threads
 from facetracks.vision.faces import Face, PlainSearch
 from facetracks.vision.picture import Picture
+from facetracks.vision.sampling import Sample
 from facetracks.vision.shots import mark_cuts
 from facetracks.vision.speaking import LipScorer
 from facetracks.vision.threads import ShotList
@@ -126,7 +127,8 @@ def test_what_never_looks_much_like_a_face_is_dropped():
 
 
 def cuts(frames):
-    return [n for n, (_, cut) in enumerate(mark_cuts(picture(grey, n) for n, grey in enumerate(frames))) if cut]
+    samples = (Sample(picture(grey, number), 0, list) for number, grey in enumerate(frames))
+    return [number for number, (_, cut) in enumerate(mark_cuts(samples)) if cut]
 
 
 @pytest.mark.parametrize("lengths", [(10, 10, 10), (1, 12, 2), (12, 1, 12), (2, 1), (1,)])

@@ -194,3 +194,10 @@ def test_real_clips_are_read_whole_and_not_called_damaged(data):
             times = [time for time, _ in video.frames()]
         assert video.damage is None, path
         assert len(times) == pytest.approx(video.duration * video.fps, abs=2)
+
+
+@pytest.mark.parametrize("first", [20, 21])
+def test_a_cut_in_fast_video_falls_on_its_very_frame(tmp_path, watcher, first):
+    recipe = Recipe(fps=50, times=steady(50, 0.8), picture=lambda time: scene(time) // (1 + 3 * (time * 50 >= first)))
+    features = watcher.watch(write_video(tmp_path / "fast.mp4", recipe), None)
+    assert features.shot_starts == pytest.approx([0, first / 50])
