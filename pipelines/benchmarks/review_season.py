@@ -96,9 +96,7 @@ def measure(out: Path) -> None:
     seconds = timed_questions()
     result, start = session.result(), time.perf_counter()
     with threadpool_limits(1):
-        name_tracks(
-            result.shows[0].evidence, result.settings.naming, result.shows[0].answers, people=result.shows[0].people
-        )
+        name_tracks(result.shows[0].evidence, result.settings.naming, people=result.shows[0].people)
     naming = time.perf_counter() - start
     print(f"{len(result.tracks):,} tracks; a correction takes {median(seconds):.2f} s (at most {max(seconds):.2f} s),")
     print(f"{median(seconds) / naming:.1f} times naming alone ({naming:.2f} s)")
