@@ -34,7 +34,7 @@ def _unlike_faces(space: FaceSpace, linked: np.ndarray, appearance: np.ndarray, 
 
 
 def pool_tracks(count: int, firm: Links, apart: np.ndarray) -> np.ndarray:
-    """Groups of firmly linked tracks. One that holds a pair that is `apart` loses its weakest links until it does not."""
+    """Groups of firmly linked tracks. One with a pair that is `apart` loses its weakest links until it has none."""
     while True:
         appearance = linked_groups(count, firm.pairs)
         first, second = appearance[apart].T
