@@ -1,38 +1,38 @@
 """The weight of each cue. Written by pipelines/fit_evidence.py."""
 
 RELIABILITY = {
-    "constant": -0.998,
-    "log length": 0.581,
-    "log quality": 0.086,
-    "turn": 0.027,
-    "log height": 0.051,
+    "constant": -1.004,
+    "log length": 0.562,
+    "log quality": 0.098,
+    "turn": 0.035,
+    "log height": 0.062,
 }
 USUAL_TRAITS = {
-    "log length": 2.264,
-    "log quality": 0.707,
-    "turn": 0.177,
-    "log height": 4.606,
+    "log length": 2.253,
+    "log quality": 0.708,
+    "turn": 0.18,
+    "log height": 4.608,
 }
 LINKS = {
-    "constant": 2.219,
-    "cosine": 6.173,
-    "expected cosine": -1.409,
-    "hair": 0.243,
-    "clothes": 1.161,
-    "same place in a thread": 1.751,
-    "another place in a thread": -0.061,
-    "continues in the shot": 0.854,
-    "on one head": -0.47,
-    "same place": -0.898,
-    "same side": 1.747,
-    "rivals": -0.642,
+    "constant": 2.53,
+    "cosine": 6.522,
+    "expected cosine": -1.584,
+    "hair": 0.324,
+    "clothes": 1.148,
+    "same place in a thread": 0.885,
+    "another place in a thread": -0.089,
+    "continues in the shot": 1.259,
+    "on one head": -1.497,
+    "same place": -1.363,
+    "same side": 1.816,
+    "rivals": -0.74,
 }
 NEARBY = {
-    "in the exchange": 4.044,
-    "in the scene": 2.969,
+    "in the exchange": 4.037,
+    "in the scene": 2.965,
 }
 STRANGER = {
-    "constant": -4.118,
-    "smaller than another face": 2.637,
-    "other faces": 1.15,
+    "constant": -4.116,
+    "smaller than another face": 2.648,
+    "other faces": 1.148,
 }
