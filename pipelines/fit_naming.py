@@ -60,7 +60,6 @@ BEFORE_THE_LOSS = {
 GRID = BEFORE_THE_LOSS | {
     "stranger_log_odds": (1.0, 0.5),
     "stranger_power": (0.5, 0.25),
-    "back_log_odds": (0.0, 1.0),
     "hint_gain": (2.0, 0.5),
     "hint_floor": (-1.0, 0.5),
     "twin_cosine": (3.0, 0.5),

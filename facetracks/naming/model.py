@@ -40,8 +40,7 @@ def fit_model(
     must = replace(must, log_odds=must.log_odds - weights.link_margin).must
     is_answer = hints.source == Source.ANSWER
     share = (1 + seeds.sum(axis=0)) ** weights.share_power
-    nobody = evidence.tracks.stranger_log_odds + weights.back_log_odds * (1 - evidence.tracks.shows_face)
-    nobody = np.pad(nobody, (0, count - len(evidence))) + weights.stranger_log_odds
+    nobody = np.pad(evidence.tracks.stranger_log_odds, (0, count - len(evidence))) + weights.stranger_log_odds
     # Some shows are full of extras, and others have none.
     unclaimed = (people.seed_weight.sum() - seeds.sum() + 1) / (people.seed_weight.sum() + _USUAL_SEEDS_PER_STRANGER)
     nobody += weights.stranger_power * np.log(unclaimed * _USUAL_SEEDS_PER_STRANGER)

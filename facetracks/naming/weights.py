@@ -38,7 +38,6 @@ class Weights:
     context_gain: float = 0.0  # The log of a factor on the odds of those who speak nearby.
     stranger_log_odds: float = 1.0
     stranger_power: float = 0.5  # A stranger's odds rise with this power of the clear faces that do not recur.
-    back_log_odds: float = 0.0  # Added to a stranger's, times the probability that a track shows the back of a head.
     prototype_freedom: float = 4.0
     offset_freedom: float = 3.5
     link_margin: float = 1.0  # The part of a must-link's log-odds that the priors already hold.
