@@ -1,5 +1,7 @@
 """The `facetracks` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import logging
 import sys
 from functools import partial
@@ -29,6 +31,7 @@ from facetracks.core.errors import FacetracksError, describe_bug, log
 class _Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         escape_what_cannot_be_printed()
+        atexit.register(gc.freeze)  # Searching the libraries for garbage would delay the exit by a third of a second.
         return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:

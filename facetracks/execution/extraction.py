@@ -25,6 +25,7 @@ from facetracks.store.record import VideoInfo
 _Finished = Generator[tuple[Episode, Future], None, None]
 _Outcomes = dict[Episode, VideoInfo | InputError | None]
 _CORES_PER_VIDEO = 2  # Decoding and the networks each keep about one core busy.
+_LATER_STAGES = "naming.name_tracks", "evidence.text_fit", "evidence.gather", "output.report.page"
 
 
 def extract_tracks(episodes: list[Episode], context: RunContext, network: FaceNetwork | None = None) -> Show:
@@ -71,14 +72,17 @@ def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:
 
 def _locally(episodes: list[Episode], context: RunContext) -> _Finished:
     config = context.job_config()
-    count = min(len(episodes), max(1, config.threads // _CORES_PER_VIDEO))
-    config = replace(config, threads=-(-config.threads // count))
+    shares = max(1, context.cores // _CORES_PER_VIDEO)
+    # A video's threads wait for each other a tenth of the time. One video more fills that, if no limit forbids it.
+    count = min(len(episodes), shares + (context.has_every_core and context.cores > 1))
+    config = replace(config, threads=-(-context.cores // min(count, shares)))
 
     def start(worker: Worker, episode: Episode) -> Future:
         context.progress(Progress(episode.name, "watching"))
         future = worker.submit(extract_episode, episode, config, report_progress)
         if episode is episodes[count - 1]:  # All workers are busy, so this second of importing delays nothing.
-            import_module("facetracks.naming.name_tracks")
+            for module in _LATER_STAGES:
+                import_module(f"facetracks.{module}")
         return future
 
     return map_in_workers(start, episodes, count, context.progress)
