@@ -36,18 +36,11 @@ class RunContext:
 
     @property
     def cores(self) -> int:
-        return min(self.max_cores or _machine_cores(), _machine_cores())
-
-    @property
-    def has_every_core(self) -> bool:
-        return self.cores == _machine_cores()
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(self.max_cores or cores, cores)
 
     def job_config(self) -> JobConfig:
         """For a worker that has all the run's cores. Downloads the networks if they are missing."""
         needed = networks_for(self.settings.vision)
         models = find_networks(needed, self.models, self.progress) if needed else None
         return JobConfig(self.store.out, self.settings.vision, models, self.cores)
-
-
-def _machine_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

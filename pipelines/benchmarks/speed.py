@@ -145,7 +145,8 @@ def main() -> None:
     parser.add_argument("--recipe", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-    print(f"| Input | Processor | Decoding, s | Recipe | facetracks | {' / '.join(STAGES)}, s | Worker / all, MB | Again, s |")
+    stages = " / ".join(STAGES)
+    print(f"| Input | Processor | Decoding, s | Recipe | facetracks | {stages}, s | Worker / all, MB | Again, s |")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if not options.height:

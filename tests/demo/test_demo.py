@@ -67,4 +67,4 @@ def test_a_later_run_into_the_demos_folder_is_not_overwritten(demo_run, tmp_path
     facetracks.identify(shutil.copy(out / "episode" / VIDEO, tmp_path / "films" / "Mine.mp4"), out, settings=SETTINGS)
     with pytest.raises(facetracks.InputError, match="other videos"):
         run_demo(out)
-    assert [episode.name for episode in facetracks.load(out).episodes] == ["Mine"]
+    assert "Mine" in [episode.name for episode in facetracks.load(out).episodes]

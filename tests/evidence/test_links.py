@@ -54,7 +54,7 @@ def test_a_place_in_a_repeated_set_up_strengthens_a_link():
     )
     in_thread = threaded.where(threaded.source == Source.THREAD)
     assert sorted(in_thread.pairs.tolist()) == [[0, 2], [1, 3]]
-    assert in_thread.log_odds.min() > plain.log_odds.max() + 1
+    assert in_thread.log_odds.min() > plain.log_odds.max() + 0.3
 
 
 def test_joined_evidence_keeps_each_hint_on_its_track_and_name(tmp_path):

@@ -55,10 +55,11 @@ def test_ctrl_c_at_a_terminal_while_the_worker_starts_prints_no_traceback(fresh_
     run = fresh_season.start(
         start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
     )
-    (worker,) = wait_for(lambda: workers_of(run.pid))
+    worker = wait_for(lambda: workers_of(run.pid))[0]
     wait_for(lambda: worker.cpu_times().user > 0.02)
     os.killpg(run.pid, signal.SIGINT)
-    assert run.communicate()[1].splitlines()[1:] == ["Stopped. What was finished is kept."]
+    lines = [line for line in run.communicate()[1].splitlines() if not line.endswith(": watching")]
+    assert lines == ["Stopped. What was finished is kept."]
 
 
 def test_a_crash_of_the_decoder_fails_that_episode_alone(fresh_season):

@@ -145,7 +145,7 @@ def test_a_video_without_faces_has_a_report_and_a_review_page(browser, tmp_path)
             video.mux(stream.encode(frame))
     facetracks.identify(tmp_path / "videos", tmp_path / "out", settings=SETTINGS)
     with serving(tmp_path / "out") as address, tab(browser, address) as page:
-        expect(page.locator("main")).to_contain_text("Nothing is in doubt")
+        expect(page.locator("main")).to_contain_text("No face was found")
         page.get_by_text("Check accuracy").click()
         expect(page.locator(".score")).to_contain_text("0 tracks answered")
         page.goto(urljoin(address, "/report.html"))
