@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facetracks.analysis.presence_table import PresenceTable, presence_table
-from facetracks.store.results import ShowResult
+from facetracks.analysis.presence_table import PresenceTable
 
 
 class Shot(NamedTuple):
@@ -22,10 +21,6 @@ class Shot(NamedTuple):
     def scale(self) -> str:
         """That of the largest face, not of a head seen over the shoulder; empty without one."""
         return next(iter(self.seen.values()), "")
-
-
-def show_shots(show: ShowResult) -> list[Shot]:
-    return [shot for episode in show.episodes for shot in shots_of(presence_table(show, episode))]
 
 
 def shots_of(presence: PresenceTable) -> list[Shot]:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from facetracks.cli.terminal import PATH, print_csv
+from facetracks.cli.terminal import PATH, print_csv, say
 
 
 @click.command()
 @click.argument("subtitles", type=PATH)
 @click.argument("transcript", type=PATH, required=False)
-@click.option("--cast-list", type=PATH, help="A cast.toml: names, aliases and who to ignore.")
+@click.option("--cast-list", metavar="FILE", type=PATH, help="A cast.toml: names, aliases and who to ignore.")
 @click.option(
     "--stream", type=click.IntRange(0), help="SUBTITLES is a video: read the subtitles or captions of this stream."
 )
@@ -31,6 +31,6 @@ def align(
     alignment = text.align(cues, text.read_transcript(transcript) if transcript else None)
     episodes, merges = text.unify_speakers({"": alignment.speech}, cast)
     for message in (*alignment.warnings, *merges):
-        click.echo(message, err=True)
+        say(message)
     text.write_speech(table := io.StringIO(), episodes[""])
     print_csv(table.getvalue())

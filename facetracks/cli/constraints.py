@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _MAX_LISTED = 5  # For each term; the page shows more, with their faces.
 
 
-@click.command()
+@click.command(short_help="Show what each part of the loss changed.")
 @takes_out_and_truth
 def constraints(out: Path, truth: tuple[Path, ...], more_truth: tuple[Path, ...], as_json: bool) -> None:
     """Show what unlabelled tracks, constraints and the metric changed."""

@@ -10,7 +10,7 @@ from facetracks.cli.summary import print_summary
 from facetracks.cli.terminal import PATH, say
 
 
-@click.command()
+@click.command(short_help="Try it on a short drawn episode.")
 @click.option("--out", type=PATH, default="facetracks-demo", show_default=True, help="A new folder.")
 def demo(out: Path) -> None:
     """Draw a short episode, name its faces and score the result. Needs no download."""
@@ -25,5 +25,6 @@ def demo(out: Path) -> None:
         f"\nScore against the drawing: {figures['track_accuracy']:g}% of {figures['tracks']} tracks are named right "
         "(an extra counts as right when unknown)."
     )
+    click.echo("To run the drawing again, add --front-end classic: the networks know only real faces.")
     click.echo("\nNow try your own videos, with subtitles and a transcript beside each:\n\n    facetracks run FOLDER")
     raise SystemExit(1 if result.problems else 0)

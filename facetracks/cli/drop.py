@@ -8,7 +8,7 @@ import facetracks
 from facetracks.cli.terminal import PATH, plain, say
 
 
-@click.command()
+@click.command(short_help="Take episodes out of a run.")
 @click.argument("out", type=PATH)
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 def drop(out: Path, names: tuple[str, ...]) -> None:

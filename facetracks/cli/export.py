@@ -6,13 +6,13 @@ import click
 
 import facetracks
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import PATH, plain, say
+from facetracks.cli.terminal import DEFAULT_OUT, PATH, plain, say
 from facetracks.output.exports import FORMATS
 from facetracks.output.exports.written import Written
 
 
-@click.command()
-@click.argument("out", type=PATH, default="facetracks-out")
+@click.command(short_help="Write a run in another tool's format.")
+@click.argument("out", type=PATH, default=DEFAULT_OUT)
 @click.option(
     "--format",
     "formats",

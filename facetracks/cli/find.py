@@ -9,12 +9,12 @@ import click
 import facetracks
 from facetracks.cli.export import finish
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import PATH, Time, print_csv, say
+from facetracks.cli.terminal import DEFAULT_OUT, PATH, Time, print_csv, say
 from facetracks.core.nouns import clock
 
 
 @click.command()
-@click.argument("out", type=PATH, default="facetracks-out")
+@click.argument("out", type=PATH, default=DEFAULT_OUT)
 @click.option("--with", "with_", metavar="NAME", multiple=True, help="Seen in the shot. Repeat it for people together.")
 @click.option("--without", metavar="NAME", multiple=True, help="Not seen in the shot.")
 @click.option("--speaking", metavar="NAME", multiple=True, help="Heard during the shot, whether seen or not.")

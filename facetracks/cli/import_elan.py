@@ -9,7 +9,7 @@ from facetracks.cli.terminal import PATH, plain, say
 from facetracks.core.nouns import clock
 
 
-@click.command("import-elan")
+@click.command("import-elan", short_help="Take corrections from ELAN.")
 @click.argument("out", type=PATH)
 @click.argument("files", metavar="FILE.eaf...", type=PATH, nargs=-1, required=True)
 def import_elan(out: Path, files: tuple[Path, ...]) -> None:

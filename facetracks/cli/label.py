@@ -7,7 +7,7 @@ import click
 from facetracks.cli.terminal import PATH, print_csv, say
 
 
-@click.command()
+@click.command(short_help="Print weak labels for your own face tracks.")
 @click.argument("boxes", metavar="BOXES.csv", type=PATH)
 @click.argument("speech", metavar="SPEECH.csv", type=PATH)
 @click.option(

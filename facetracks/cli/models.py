@@ -9,7 +9,7 @@ from facetracks.cli.progress import showing_progress
 from facetracks.cli.terminal import PATH
 
 
-@click.command()
+@click.command(short_help="Download the networks.")
 @click.option("--models", "folder", metavar="DIR", type=PATH, help="Keep them in this folder.")
 @click.option("--speech", is_flag=True, help="Add the speech recogniser (300 MB), for videos without subtitles.")
 def models(folder: Path | None, speech: bool) -> None:

@@ -1,21 +1,21 @@
 """facetracks name-speakers"""
 
-import io
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from facetracks.cli.terminal import say
+from facetracks.cli.terminal import PATH, print_csv, say
 from facetracks.core.errors import InputError
 from facetracks.core.nouns import UNKNOWN, Speech
 
 
-@click.command()
-@click.argument("files", metavar="SPEECH.csv...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.command(short_help="Name anonymous speakers from their dialogue.")
+@click.argument("files", metavar="SPEECH.csv...", nargs=-1, required=True, type=PATH)
 @click.option(
     "--cast-list",
-    type=click.Path(path_type=Path),
+    metavar="FILE",
+    type=PATH,
     help="A cast.toml: the names to give, and their spelling [the one beside the first file].",
 )
 @click.option("--suggestions", is_flag=True, help="Also print the names that are too doubtful to give.")
@@ -25,7 +25,7 @@ def name_speakers(files: tuple[Path, ...], cast_list: Path | None, suggestions: 
     Each file is an episode of one show, with start,end,speaker,text. A speaker such as S12 must mean the same person in
     all of them. Languages other than English need a cast list.
     """
-    from facetracks.files.tables import write_table
+    from facetracks.files.tables import table_text
     from facetracks.naming import dialogue
     from facetracks.text import read_cast_list
 
@@ -35,13 +35,13 @@ def name_speakers(files: tuple[Path, ...], cast_list: Path | None, suggestions: 
         cast_list = beside
     names = dialogue.name_speakers(episodes, read_cast_list(cast_list) if cast_list else None)
     rows = [(who, n.name, round(n.confidence, 4)) for who, n in names.items() if n.accepted or suggestions]
-    if not cast_list and not any(name.accepted for name in names.values()):
-        say("Nobody is named. Text that is not English, or has no capitals to mark names, needs a --cast-list.")
+    if not any(line.speaker for lines in episodes.values() for line in lines):
+        say("Nobody is named: no line has a speaker. That column needs ids such as S12.")
+    elif not cast_list and not any(name.accepted for name in names.values()):
+        say("Nobody is named. More episodes may help; text that is not English or has no capitals needs a --cast-list.")
     if len(rows) < len(names):
         say(f"Speakers with only a suggested name: {len(names) - len(rows)}. --suggestions prints them.")
-    table = io.StringIO()
-    write_table(table, ("speaker", "name", "confidence"), rows)
-    click.echo(table.getvalue().encode(), nl=False)  # As bytes, so that it is UTF-8 on any console.
+    print_csv(table_text(("speaker", "name", "confidence"), rows))
 
 
 def _read_episode(path: Path) -> list[Speech]:

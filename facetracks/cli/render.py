@@ -8,11 +8,11 @@ import click
 import facetracks
 from facetracks.cli.export import finish
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import PATH, Time
+from facetracks.cli.terminal import DEFAULT_OUT, PATH, Time
 
 
-@click.command()
-@click.argument("out", type=PATH, default="facetracks-out")
+@click.command(short_help="Write the video with named boxes.")
+@click.argument("out", type=PATH, default=DEFAULT_OUT)
 @click.option("--episode", metavar="NAME", multiple=True, help="Only this episode; a part of its name is enough.")
 @click.option("--character", metavar="NAME", multiple=True, help="Only where they are seen. Repeat it for a file each.")
 @click.option("--start", type=Time(), help="Begin here in each video: seconds, or M:SS.")

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import click
 
-from facetracks.cli.terminal import PATH, say
+from facetracks.cli.terminal import DEFAULT_OUT, PATH, say
 
 _ENDINGS = ("SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 @click.command()
-@click.argument("out", type=PATH)
+@click.argument("out", type=PATH, default=DEFAULT_OUT)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Listen on this port of 127.0.0.1 [a free one].")
 @click.option("--browser/--no-browser", default=None, help="Open the page [if run from a terminal].")
 def review(out: Path, port: int, browser: bool | None) -> None:

@@ -8,16 +8,22 @@ import click
 import facetracks
 from facetracks.cli.progress import showing_progress
 from facetracks.cli.summary import print_pairings, print_summary
-from facetracks.cli.terminal import PATH, Time, print_skipped
+from facetracks.cli.terminal import DEFAULT_OUT, PATH, Time, print_skipped
 from facetracks.core.errors import FacetracksError
 
 
 @click.command()
 @click.argument("path", type=PATH)
-@click.option("--out", type=PATH, default="facetracks-out", show_default=True, help="Where results go.")
+@click.option("--out", type=PATH, default=DEFAULT_OUT, show_default=True, help="Where results go.")
 @click.option("--models", metavar="DIR", type=PATH, help="A folder that holds the networks [$FACETRACKS_MODELS].")
-@click.option("--front-end", type=click.Choice(["neural", "classic"]), help="classic needs no networks, and errs more.")
-@click.option("--speaking", type=click.Choice(["network", "lips"]), help="How to tell who speaks [network].")
+@click.option(
+    "--front-end",
+    type=click.Choice(["neural", "classic"], case_sensitive=False),
+    help="classic needs no networks, and errs more [neural].",
+)
+@click.option(
+    "--speaking", type=click.Choice(["network", "lips"], case_sensitive=False), help="How to tell who speaks [network]."
+)
 @click.option("--config", metavar="FILE", type=PATH, help="Settings as TOML. Options given here override them.")
 @click.option("--subtitles", metavar="FILE", type=PATH, help="Use these subtitles. For one video.")
 @click.option("--transcript", metavar="FILE", type=PATH, help="Use this transcript. For one video.")

@@ -56,6 +56,13 @@ def test_another_language_without_a_cast_list_says_what_is_needed(tmp_path):
     assert "--cast-list" in result.stderr
 
 
+def test_lines_without_speakers_are_not_blamed_on_their_language(tmp_path):
+    (tmp_path / "speech.csv").write_text('start,end,speaker,text\n0,1,,"Hello, Ada."\n1,2,,Hello.\n')
+    result = run(tmp_path / "speech.csv")
+    assert (result.exit_code, result.stdout) == (0, "speaker,name,confidence\n")
+    assert "no line has a speaker" in result.stderr
+
+
 @pytest.mark.parametrize("show", ["bbt", "friends", "tng"])
 def test_real_seasons_are_named(data, show):
     """The weights were fitted on these shows, so this guards against faults and measures nothing."""
