@@ -1,4 +1,4 @@
-"""What the first release stored opens whole, without the videos."""
+"""What earlier versions stored opens whole, without the videos."""
 
 import csv
 import json
@@ -21,12 +21,21 @@ from facetracks.store import record
 from facetracks.store.record import RunRecord
 from facetracks.store.stages import Store
 
-FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture(params=["format-1", "format-2"])
+def stored(request):
+    return FIXTURES / request.param
 
 
 @pytest.fixture
-def out(tmp_path):
-    return shutil.copytree(FIXTURE / "out", tmp_path / "out")
+def out(stored, tmp_path):
+    return shutil.copytree(stored / "out", tmp_path / "out")
+
+
+def only(name):
+    return pytest.mark.parametrize("stored", [name], indirect=True)
 
 
 def test_every_correction_is_applied_and_the_cast_keeps_its_names(out):
@@ -43,6 +52,14 @@ def test_every_correction_is_applied_and_the_cast_keeps_its_names(out):
     assert "Bruno" in {track.name for track in episode.tracks}
 
 
+@only("format-2")
+def test_a_corrected_line_keeps_its_speaker(out):
+    (episode,) = facetracks.load(out).episodes
+    (line,) = (line for line in episode.speech if line.source == "correction")
+    assert (line.start, line.speaker) == (16.176, "Cleo")
+
+
+@only("format-1")
 def test_settings_that_the_user_changed_are_kept_and_the_rest_take_todays_defaults(out, monkeypatch):
     monkeypatch.setitem(record._NAMING_1, "mu", 123.0)  # As if the default had changed since.
     path = out / ".facetracks/run.json"
@@ -74,7 +91,8 @@ def test_exports(out, format):
 def test_review_shows_the_history_and_the_tally_of_checks(out):
     client = create_app(Session(out), Writer(out), Clips()).test_client()
     state = client.get("/api/state").json
-    assert [action["number"] for action in state["history"]] == [4, 3, 2, 1]
+    actions = [one["action"] for one in json.loads((out / "corrections.json").read_bytes())["corrections"]]
+    assert [action["number"] for action in state["history"]] == actions[::-1] and len(actions) >= 4
     assert {"Des", "Zoë"} <= set(state["everybody"])
     tally = client.get("/api/check", query_string={"show": "Harbour Cafe"}).json
     assert (tally["right"], tally["answered"], tally["left_out"]) == (2, 3, 1)
@@ -82,14 +100,14 @@ def test_review_shows_the_history_and_the_tally_of_checks(out):
 
 def test_evaluate(out):
     released = json.loads((out / "evaluation.json").read_bytes())
-    figures = facetracks.evaluate(out, list(FIXTURE.glob("*.truth.csv"))).figures
+    figures = facetracks.evaluate(out, list(FIXTURES.glob("format-1/*.truth.csv"))).figures
     assert (figures["tracks"], figures["cast_time_found"]) == (25, released["cast_time_found"])
     assert figures["track_accuracy"] >= released["track_accuracy"]
 
 
-def test_the_cast_names_a_video_without_texts(demo_episode, tmp_path):
+def test_the_cast_names_a_video_without_texts(stored, demo_episode, tmp_path):
     (tmp_path / "videos").mkdir()
     video = shutil.copy(demo_episode / VIDEO, tmp_path / "videos")
     settings = facetracks.Settings().changed(vision={"front_end": "classic", "start": 7.8, "end": 11.9})
-    result = facetracks.identify(video, tmp_path / "out", settings=settings, cast=FIXTURE / "demo.cast")
+    result = facetracks.identify(video, tmp_path / "out", settings=settings, cast=stored / "demo.cast")
     assert not result.problems and {"Cleo", "Des"} <= set(result.screen_time())
