@@ -29,9 +29,10 @@ def beep_times(sound):
 
 
 def encode(stream, samples, time):
-    channels = np.zeros((stream.layout.nb_channels, len(samples)), np.float32)
+    layout = stream.codec_context.layout
+    channels = np.zeros((layout.nb_channels, len(samples)), np.float32)
     channels[2 if len(channels) == 6 else slice(None)] = samples  # In 5.1, dialogue is in the centre alone.
-    frame = av.AudioFrame.from_ndarray(channels, format="fltp", layout=stream.layout.name)
+    frame = av.AudioFrame.from_ndarray(channels, format="fltp", layout=layout.name)
     frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), round(time * RATE)
     return [*stream.encode(frame), *stream.encode(None)]
 
