@@ -11,7 +11,7 @@ _IMPORT = re.compile(r"from facetracks\.([\w.]+) import (\([^)]*\)|.*)")
 _WORD = re.compile(r"\w+")
 
 _VISION = ("av", "opencv_contrib_python_headless", "openvino")
-_TEXT = ("av", "chardet", "pysrt", "pysubs2", "rapidfuzz")
+_TEXT = ("av", "chardet", "pypdfium2", "pysrt", "pysubs2", "python_docx", "rapidfuzz")
 _NAMING = ("execution/naming.py", "evidence", "naming", "learn"), ("numpy", "scikit_learn", "scipy")
 # For each stage: the files and folders that compute it, whose imports are followed, and the libraries that it rests on.
 STAGES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
