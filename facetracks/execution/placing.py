@@ -10,12 +10,11 @@ from pathlib import PurePosixPath
 from facetracks.core.nouns import Episode
 from facetracks.execution.context import Show
 from facetracks.library import read_season
-from facetracks.store.ownership import samples_of, shows_faces
+from facetracks.store.ownership import is_as_long, samples_of, shows_faces
 from facetracks.store.record import EpisodeRecord, VideoInfo
 from facetracks.store.stages import Store
 from facetracks.text.names import name_key
 
-_SAME_CUT_SECONDS = 1.0
 _NUMBER = re.compile(r" #\d+$")  # Tells shows of one title apart.
 
 
@@ -44,7 +43,7 @@ def _takes_over(episode: Episode, info: VideoInfo, record: EpisodeRecord, store:
     if info.digest == old_info.digest or (is_gone and old.video.parent == episode.video.parent):
         return True
     return (
-        abs(info.duration - old_info.duration) <= _SAME_CUT_SECONDS
+        is_as_long(info.duration, old_info.duration)
         and store.has(old_info.features_key)
         and shows_faces(info.features(store), samples_of(old_info.features(store)))
     )

@@ -75,11 +75,16 @@ def homes_of(store: Store, records: Sequence[EpisodeRecord], group: Sequence[Cor
         record
         for record in records
         if not first.concerns(record)
-        and abs(first.duration - record.video_info.duration) <= _SAME_CUT_SECONDS
+        and is_as_long(first.duration, record.video_info.duration)
         and (any_name or PurePosixPath(first.episode).name == PurePosixPath(record.episode.name).name)
         and (not first.video or _agrees(store, record, group, is_taken=bool(homes)))
     ]
     return [record for record in homes if record.episode.show == first.show] or homes
+
+
+def is_as_long(seconds: float, other_seconds: float) -> bool:
+    """Whether two videos are near enough in length to be encodings of one cut."""
+    return abs(seconds - other_seconds) <= _SAME_CUT_SECONDS
 
 
 def _agrees(store: Store, record: EpisodeRecord, group: Sequence[Correction], *, is_taken: bool) -> bool:
