@@ -2,8 +2,6 @@
 
 import math
 import shutil
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -14,7 +12,7 @@ from facetracks.core.nouns import Episode
 from facetracks.core.progress import Listener, Progress
 from facetracks.execution.context import RunContext, Show
 from facetracks.execution.jobs import JobConfig
-from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
+from facetracks.execution.worker import Worker, call_in_workers, result_or_problem
 from facetracks.networks.downloads import find_networks
 from facetracks.networks.recogniser import RECOGNISER, WHISPER_FOLDER
 from facetracks.store.record import VideoInfo
@@ -64,25 +62,14 @@ def _in_workers(videos: Show, keys: dict[Episode, str], config: JobConfig, conte
     """Converting Whisper takes two seconds. Each run does it under OUT, so that the networks' folder is only read."""
     count = min(len(videos), config.threads)
     config, converted = replace(config, threads=config.threads // count), context.store.folder / "whisper"
-
-    def succeeds(get_result: Callable[[], None], path: Path) -> bool:
-        if isinstance(problem := result_or_problem(get_result, path), InputError):
-            context.problems.append(problem)
-        return not problem
-
-    def start(worker: Worker, video: tuple[Episode, VideoInfo]) -> Future:
-        context.progress(Progress(video[0].name, "recognising"))
-        return worker.submit(_recognise_episode, *video, keys[video[0]], config, converted, report_progress)
-
+    calls = {one: partial(_recognise_episode, one, info, keys[one], config, converted) for one, info in videos}
     assert config.models
     try:
         with closing(Worker()) as worker:
-            if not succeeds(partial(worker.call, _convert, config.models, converted), config.models / WHISPER_FOLDER):
-                return
-        with closing(map_in_workers(start, videos, count, context.progress)) as finished:
-            for (episode, _), future in finished:
-                succeeds(future.result, episode.video)
-                context.progress(Progress(episode.name, "recognising", finished=True))
+            convert = partial(worker.call, _convert, config.models, converted)
+            problem = result_or_problem(convert, config.models / WHISPER_FOLDER)
+        problems = [problem] if problem else call_in_workers(calls, "recognising", count, context.progress)
+        context.problems.extend(problems)
     finally:
         shutil.rmtree(converted, ignore_errors=True)
 

@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import Future
-from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.errors import FacetracksError
 from facetracks.core.nouns import Speech
 from facetracks.core.progress import Listener, Progress
 from facetracks.core.settings import VisionSettings
@@ -19,7 +17,7 @@ from facetracks.evidence.table import HeardLines
 from facetracks.evidence.turns import has_words, split_at_dashes
 from facetracks.execution.context import RunContext
 from facetracks.execution.jobs import JobConfig
-from facetracks.execution.worker import Worker, map_in_workers, report_progress, result_or_problem
+from facetracks.execution.worker import call_in_workers
 from facetracks.networks.downloads import CAMPPLUS, find_networks
 from facetracks.store.record import EpisodeRecord, RunRecord, speech_to_json
 from facetracks.store.stages import Store, stage_key
@@ -46,9 +44,9 @@ def hear_voices(run: RunRecord, context: RunContext, *, for_cast: bool = False) 
     settings, store = context.settings.vision, context.store
     if settings.front_end == "classic":
         return run
-    audible = [record for record in run.episodes if record.video_info.sound_stream is not None]
-    shows = {record.episode.show for record in audible if for_cast or _needs_speakers(record, settings, store)}
-    jobs = [_job(record, settings, store) for record in audible if record.episode.show in shows]
+    audible = [(one, one.speech(store)) for one in run.episodes if one.video_info.sound_stream is not None]
+    shows = {one.episode.show for one, speech in audible if for_cast or _needs_speakers(one, speech, settings)}
+    jobs = [_job(one, speech, settings) for one, speech in audible if one.episode.show in shows]
     jobs, episodes = [job for job in jobs if len(job.numbers)], {record.episode: record for record in run.episodes}
     if waiting := [job for job in jobs if not store.has(job.key)]:
         try:
@@ -57,7 +55,9 @@ def hear_voices(run: RunRecord, context: RunContext, *, for_cast: bool = False) 
             first = waiting[0].record
             episodes[first.episode] = replace(first, warnings=(*first.warnings, _missing(context.models)))
         else:
-            _listen(waiting, replace(context.job_config(), models=models), context)
+            config = replace(context.job_config(), models=models)
+            calls = {job.record.episode: partial(_describe, job, config) for job in waiting}
+            context.problems.extend(call_in_workers(calls, "listening", config.threads, context.progress))
     for job in jobs:
         if store.has(job.key):
             script = speech_to_json(job.speech)
@@ -72,18 +72,18 @@ def _missing(folder: Path | str | None) -> str:
     return f"Voices were left out, because the network {CAMPPLUS.name} is missing; `{command}` fetches it"
 
 
-def _is_watched(line: Speech, record: EpisodeRecord, settings: VisionSettings) -> bool:
-    return line.end > settings.start and line.start < (settings.end or record.video_info.duration or np.inf)
+def _is_usable(line: Speech, record: EpisodeRecord, settings: VisionSettings) -> bool:
+    end = settings.end or record.video_info.duration or np.inf
+    return has_words(line) and line.end > settings.start and line.start < end
 
 
-def _needs_speakers(record: EpisodeRecord, settings: VisionSettings, store: Store) -> bool:
-    lines = (line for line in record.speech(store) if line.kind == "none")
-    return any(has_words(line) and _is_watched(line, record, settings) for line in lines)
+def _needs_speakers(record: EpisodeRecord, speech: list[Speech], settings: VisionSettings) -> bool:
+    return any(line.kind == "none" and _is_usable(line, record, settings) for line in speech)
 
 
-def _job(record: EpisodeRecord, settings: VisionSettings, store: Store) -> _Job:
-    speech, after_dash = split_at_dashes(record.speech(store))
-    numbers = _chosen(speech, [has_words(line) and _is_watched(line, record, settings) for line in speech])
+def _job(record: EpisodeRecord, script: list[Speech], settings: VisionSettings) -> _Job:
+    speech, after_dash = split_at_dashes(script)
+    numbers = _chosen(speech, [_is_usable(line, record, settings) for line in speech])
     spans, video = [(speech[number].start, speech[number].end) for number in numbers], record.video_info
     lines = numbers.tolist(), spans, after_dash.tolist()
     key = stage_key("voices", video.digest, video.sound_stream, settings.bf16, lines)
@@ -99,18 +99,6 @@ def _chosen(speech: Sequence[Speech], is_usable: Sequence[bool]) -> np.ndarray:
         elif speech[number].kind in ("character", "voice"):
             spoken[speech[number].speaker].append(number)
     return np.array(sorted(chosen + [n for own in spoken.values() for n in own[:_LINES_PER_SPEAKER]]), int)
-
-
-def _listen(jobs: list[_Job], config: JobConfig, context: RunContext) -> None:
-    def start(worker: Worker, job: _Job) -> Future:
-        context.progress(Progress(job.record.episode.name, "listening"))
-        return worker.submit(_describe, job, config, report_progress)
-
-    with closing(map_in_workers(start, jobs, min(len(jobs), config.threads), context.progress)) as finished:
-        for job, future in finished:
-            if isinstance(problem := result_or_problem(future.result, job.record.episode.video), InputError):
-                context.problems.append(problem)
-            context.progress(Progress(job.record.episode.name, "listening", finished=True))
 
 
 @lru_cache(maxsize=1)

@@ -9,15 +9,16 @@ import multiprocessing.resource_tracker
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from facetracks.core.errors import FacetracksError, InputError, describe_bug, log
+from facetracks.core.nouns import Episode
 from facetracks.core.progress import Listener, Progress, ignore
 
 _POLL_SECONDS = 0.1
@@ -87,6 +88,27 @@ def map_in_workers(
             future = _next_finished(running)
             idle.append(running.pop(future))
             yield item_of[idle[-1]], future
+
+
+def call_in_workers(
+    calls: Mapping[Episode, Callable[[Listener], None]],
+    stage: Literal["recognising", "listening"],
+    count: int,
+    progress: Listener,
+) -> list[InputError]:
+    """Each episode's call, which is given a listener and stores its own result. Returns the problems."""
+
+    def start(worker: Worker, episode: Episode) -> Future:
+        progress(Progress(episode.name, stage))
+        return worker.submit(calls[episode], report_progress)
+
+    problems = []
+    with closing(map_in_workers(start, list(calls), min(count, len(calls)), progress)) as finished:
+        for episode, future in finished:
+            if isinstance(problem := result_or_problem(future.result, episode.video), InputError):
+                problems.append(problem)
+            progress(Progress(episode.name, stage, finished=True))
+    return problems
 
 
 def _next_finished(running: dict[Future, Worker]) -> Future:

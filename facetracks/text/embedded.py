@@ -54,9 +54,8 @@ def read_stream(path: Path, index: int | None) -> tuple[list[Cue], list[str]]:
     with open_container(path, options={"fflags": "+genpts"}) as container:
         streams: list[Stream] = [*of_main_programme(container.streams.subtitles)]
         if index is None:
-            wanted = [stream for stream in streams if not _is_forced(stream)] + [
-                *filter(None, [main_picture(container)])
-            ]
+            wanted = [stream for stream in streams if not _is_forced(stream)]
+            wanted += filter(None, [main_picture(container)])
         else:
             wanted = [one for one in (*container.streams.subtitles, *container.streams.video) if one.index == index]
         if stream := next(filter(is_text, wanted), None):
