@@ -73,7 +73,7 @@ def _without_copies(outcomes: _Outcomes, context: RunContext) -> _Outcomes:
 def _locally(episodes: list[Episode], context: RunContext) -> _Finished:
     config = context.job_config()
     shares = max(1, context.cores // _CORES_PER_VIDEO)
-    # A video's threads wait for each other a tenth of the time. One video more fills that, unless the cores are limited.
+    # A video's threads wait for each other a tenth of the time. One video more fills that, unless cores are limited.
     count = min(len(episodes), shares + (not context.max_cores and context.cores > 1))
     config = replace(config, threads=-(-context.cores // min(count, shares)))
 
