@@ -144,7 +144,9 @@ class RunRecord:
     def load(cls, store: Store) -> "RunRecord":
         path = store.folder / RECORD_FILE
         if not path.is_file():
-            raise InputError(store.out, "holds no finished run; `facetracks run PATH --out OUT` makes one")
+            above = next((out for out in store.out.parents if (Store(out).folder / RECORD_FILE).is_file()), None)
+            advice = f"it is inside {above}, which does" if above else "`facetracks run PATH --out OUT` makes one"
+            raise InputError(store.out, f"holds no finished run; {advice}")
         try:
             content = json.loads(path.read_bytes())
             refuse_newer_format(store.out, content["format"], FORMAT)

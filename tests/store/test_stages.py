@@ -73,3 +73,11 @@ def test_a_record_that_cannot_be_used_says_why(tmp_path, content, cause):
         (tmp_path / ".facetracks/run.json").write_text(content)
     with pytest.raises(FacetracksError, match=cause):
         facetracks.load(tmp_path)
+
+
+def test_a_path_inside_an_out_is_refused_with_the_name_of_that_out(tmp_path):
+    (tmp_path / ".facetracks").mkdir()
+    (tmp_path / ".facetracks/run.json").touch()
+    with pytest.raises(FacetracksError) as refusal:
+        facetracks.load(tmp_path / "Season 1/Episode 1")
+    assert f"inside {tmp_path}, which does" in str(refusal.value)
