@@ -93,7 +93,7 @@ class NetworkScorer:
             return NO_SCORES
         outputs = self.network(_brightened(faces[window]), sound.mfcc[rows[window].ravel()].astype(np.float32))
         with_sound, lips_alone = (logits[:, 1] - logits[:, 0] for logits in (outputs[0], outputs[3]))
-        log_odds = 0.94 * (with_sound / 2 + lips_alone) - 0.88 if sound.has_voices else 1.47 * lips_alone - 0.28
+        log_odds = 0.94 * (with_sound / 2 + lips_alone) - 0.63 if sound.has_voices else 1.47 * lips_alone - 0.03
         scored = times[(times > grid[window][0] - step / 2) & (times < grid[window][-1] + step / 2)]
         return Scores(scored, np.interp(scored, grid[window], log_odds))
 

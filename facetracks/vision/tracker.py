@@ -166,6 +166,8 @@ class DetectingTracker:
                 time, face = tracklet.sightings[-1]
                 held = int((times - time <= hold_seconds).sum())
                 tracklet.follow(pictures[:held], np.tile(face.box, (held, 1)))
+                if pictures:  # Frames that were not decoded hold the box too.
+                    tracklet.end = min(time + hold_seconds, times[-1])
                 tracklet.close()
                 self._finished.append(tracklet)
         live, kept = [], []
@@ -184,6 +186,7 @@ class DetectingTracker:
                 held = int((times[-1] - times <= _HOLD_SECONDS).sum())
                 tracklet.sight(pictures[-1], face)
                 tracklet.follow(pictures[-held:], np.tile(face.box, (held, 1)))
+                tracklet.start = max(times[-1] - _HOLD_SECONDS, times[0])
             else:
                 continue
             live.append(tracklet)
