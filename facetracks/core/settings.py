@@ -106,7 +106,9 @@ class Settings:
             return cls().changed(**tomllib.loads(read_text(Path(path))))
         except InputError:
             raise
-        except (tomllib.TOMLDecodeError, FacetracksError) as error:
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(path, f"is not valid TOML: {error}") from error
+        except FacetracksError as error:
             raise InputError(path, str(error)) from error
 
     def changed(self, /, **tables: dict[str, Any]) -> "Settings":

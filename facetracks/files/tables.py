@@ -154,7 +154,8 @@ def _find_header(path: Path | str, text: str, wanted: Mapping[str, list[str]]) -
             if not missing:
                 return number, separator, header
             fewest_missing = min(fewest_missing, missing, key=len)
-    raise InputError(path, f"has no column {', '.join(fewest_missing)}; the header needs {', '.join(wanted)}")
+    needed = f"; the header needs {', '.join(wanted)}" if len(fewest_missing) < len(wanted) else ""
+    raise InputError(path, f"has no column {', '.join(fewest_missing)}{needed}")
 
 
 def _rows(path: Path | str, text: str, header_line: int, separator: str) -> Iterator[tuple[int, list[str]]]:

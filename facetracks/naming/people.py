@@ -19,7 +19,7 @@ from facetracks.naming.weights import WEIGHTS, Weights
 
 # The log-odds that an answer gives its cluster: this much, and this much for each unit of its face's precision. A
 # blurred face can be a new person, but only a clear one can be a further face of somebody known.
-_ANSWER, _CLEAR_ANSWER = 3.0, 10.0
+_ANSWER, _CLEAR_ANSWER = 3.0, 6.0
 _NAMED = 0.3  # A cluster that is this likely to have a name gets a prototype, however small it is.
 _MAX_UNNAMED = 300  # Only the most seen people with no name get prototypes.
 

@@ -50,7 +50,7 @@ def reencode(
             for frame in film.decode(packet):
                 for changed in _filtered(graph, frame):
                     if not video.codec_context.is_open:
-                        video.width, video.height = changed.width, changed.height
+                        video.codec_context.width, video.codec_context.height = changed.width, changed.height
                         video.codec_context.sample_aspect_ratio = shape * changed.height / changed.width
                     changed.pict_type = av.video.frame.PictureType.NONE
                     writing.mux([*video.encode(changed), *waiting])

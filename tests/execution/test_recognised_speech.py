@@ -78,8 +78,10 @@ def test_recognised_lines_take_their_speakers_from_the_transcript(watched, recog
     truth, episode = watched.episodes[0], facetracks.load(recognised / "out").episodes[0]
     assert LCSseq.similarity(words_of(truth.speech), words_of(episode.speech)) > 0.85 * len(words_of(truth.speech))
     assert share_with_their_speaker(truth.speech, episode.speech) > 0.8
-    same = [old.seconds for old, new in zip(truth.tracks, episode.tracks, strict=True) if old.name == new.name]
-    assert sum(same) > 0.8 * sum(track.seconds for track in truth.tracks)
+    # In one minute the small parts have a doubtful label or two, so they may stay unnamed. None may be misnamed.
+    named = [(old, new) for old, new in zip(truth.tracks, episode.tracks, strict=True) if new.name != "unknown"]
+    assert sum(new.seconds for _, new in named) > 30
+    assert sum(new.seconds for old, new in named if old.name not in (new.name, "unknown")) < 1
     said = (recognised / "said").read_text()
     assert "excerpt: recognising took" in said and "its lines were recognised from the sound" in said
 
