@@ -63,6 +63,8 @@ GRID = BEFORE_THE_LOSS | {
     "hint_gain": (2.0, 0.5),
     "hint_floor": (-1.0, 0.5),
     "twin_cosine": (3.0, 0.5),
+    "blank_log_odds": (-1.0, 1.0),
+    "blank_slope": (-20.0, 5.0),
     "share_power": (0.75, 0.25),
     "context_gain": (0.0, 0.7),
     "prototype_freedom": (2.0, 1.0),

@@ -53,6 +53,8 @@ def fit_model(
     # An answer already shapes its prototype as a seed. Fitted too, a poor face would draw in other people's.
     sample_weight = people.hint_weight.copy()
     sample_weight[hints.item[is_answer]] = 0
+    blank = expit(weights.blank_log_odds + weights.blank_slope * (people.reliability - 0.2))
+    blank[np.flatnonzero(evidence.tracks.is_back)] = 1
     model = PrototypeModel(
         mu=settings.mu,
         gamma=settings.gamma,
@@ -67,7 +69,7 @@ def fit_model(
         by_class(hints, np.expm1(np.where(is_answer, _FINAL, hints.log_odds))).log1p(),
         seeds=seeds,
         reliability=people.reliability,
-        blank=expit(weights.blank_log_odds + weights.blank_slope * (people.reliability - 0.2)),
+        blank=blank,
         prior=share / share.sum(),
         context=by_class(context, np.exp(context.log_odds + weights.context_gain)),
         nobody=nobody,

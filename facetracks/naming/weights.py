@@ -32,8 +32,7 @@ class Weights:
 
     # The loss.
     spread: float = 1.28  # Of a face's cosine to its prototype.
-    # That a descriptor of reliability 0.2 says nothing. Set, not fitted: the truth leaves out hair and ears.
-    blank_log_odds: float = -2.0
+    blank_log_odds: float = -5.0  # That a descriptor of reliability 0.2 says nothing, as of a blur.
     blank_slope: float = -20.0
     share_power: float = 1.0  # A person's prior is their number of tracks to this power.
     context_gain: float = -1.4  # The log of a factor on the odds of those who speak nearby.
