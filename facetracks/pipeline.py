@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from facetracks.core.errors import FacetracksError, InputError
+from facetracks.core.nouns import DEFAULT_OUT
 from facetracks.core.progress import Listener, ignore
 from facetracks.core.settings import Settings
 from facetracks.execution.alignment import align_texts
@@ -25,8 +26,6 @@ from facetracks.store.corrections import Corrections
 from facetracks.store.record import RunRecord
 from facetracks.store.results import Result
 from facetracks.store.stages import Store
-
-DEFAULT_OUT = "facetracks-out"
 
 
 def identify(

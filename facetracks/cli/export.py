@@ -6,7 +6,8 @@ import click
 
 import facetracks
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import DEFAULT_OUT, PATH, plain, say
+from facetracks.cli.terminal import PATH, plain, say
+from facetracks.core.nouns import DEFAULT_OUT
 from facetracks.output.exports import FORMATS
 from facetracks.output.exports.written import Written
 

@@ -9,8 +9,8 @@ import click
 import facetracks
 from facetracks.cli.export import finish
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import DEFAULT_OUT, PATH, Time, print_csv, say
-from facetracks.core.nouns import clock
+from facetracks.cli.terminal import PATH, Time, print_csv, say
+from facetracks.core.nouns import DEFAULT_OUT, clock
 
 
 @click.command()

@@ -8,7 +8,8 @@ import click
 import facetracks
 from facetracks.cli.export import finish
 from facetracks.cli.progress import showing_progress
-from facetracks.cli.terminal import DEFAULT_OUT, PATH, Time
+from facetracks.cli.terminal import PATH, Time
+from facetracks.core.nouns import DEFAULT_OUT
 
 
 @click.command(short_help="Write the video with named boxes.")

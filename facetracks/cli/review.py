@@ -10,7 +10,8 @@ from pathlib import Path
 
 import click
 
-from facetracks.cli.terminal import DEFAULT_OUT, PATH, say
+from facetracks.cli.terminal import PATH, say
+from facetracks.core.nouns import DEFAULT_OUT
 
 _ENDINGS = ("SIGTERM", "SIGHUP", "SIGBREAK")
 

@@ -8,8 +8,9 @@ import click
 import facetracks
 from facetracks.cli.progress import showing_progress
 from facetracks.cli.summary import print_pairings, print_summary
-from facetracks.cli.terminal import DEFAULT_OUT, PATH, Time, print_skipped
+from facetracks.cli.terminal import PATH, Time, print_skipped
 from facetracks.core.errors import FacetracksError
+from facetracks.core.nouns import DEFAULT_OUT
 
 
 @click.command()

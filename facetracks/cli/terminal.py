@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from facetracks.library import Library
 
 PATH = click.Path(path_type=Path)
-DEFAULT_OUT = "facetracks-out"
 _ESCAPES = "backslashreplace"
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+DEFAULT_OUT = "facetracks-out"
 UNKNOWN = "unknown"
 NOT_A_FACE = "not a face"  # In truth files and ELAN documents.
 

@@ -16,8 +16,9 @@ _CLUSTERED_AT_ONCE = 3000  # The time to cluster grows with the square of this.
 def find_appearances(space: FaceSpace, links: Links, weights: Weights) -> np.ndarray:
     """Each track's appearance. One false link, as through a dissolve, must not chain two people into one."""
     firm, apart, count = links.where(links.log_odds > weights.pool_log_odds), links.cannot.pairs, len(space.vectors)
-    unlike = _unlike_faces(space, firm.pairs, pool_tracks(count, firm, apart), weights)
-    return pool_tracks(count, firm, np.vstack([apart, unlike]))
+    appearance = pool_tracks(count, firm, apart)
+    unlike = _unlike_faces(space, firm.pairs, appearance, weights)
+    return pool_tracks(count, firm, np.vstack([apart, unlike])) if len(unlike) else appearance
 
 
 def _unlike_faces(space: FaceSpace, linked: np.ndarray, appearance: np.ndarray, weights: Weights) -> np.ndarray:

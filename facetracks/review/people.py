@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from facetracks.core.arrays import group_sums, unit
 from facetracks.core.labels import speaker_label
 from facetracks.core.nouns import Speech
 from facetracks.store.results import ShowResult
@@ -43,9 +44,8 @@ def unlikeness(show: ShowResult) -> np.ndarray:
     """For each row, how little it resembles the other tracks of its numbered person: one less the cosine."""
     cluster = show.naming.cluster
     vectors = show.people.vectors[: len(cluster)]
-    centres = np.zeros((cluster.max(initial=0) + 1, vectors.shape[1]))
-    np.add.at(centres, cluster, vectors)
-    return 1 - (vectors * centres[cluster]).sum(axis=1) / np.linalg.norm(centres, axis=1).clip(min=1e-9)[cluster]
+    centres = unit(group_sums(vectors.astype(float), cluster, cluster.max(initial=0) + 1))
+    return 1 - np.vecdot(vectors, centres[cluster])
 
 
 def _most_typical(show: ShowResult, cluster: int) -> list[int]:
